@@ -1,0 +1,1 @@
+"""Compare text classifiers on Chinese corpora."""

@@ -1,0 +1,1 @@
+"""Files to datasets: reading, cleaning, auditing and splitting."""

@@ -1,0 +1,1 @@
+"""Texts and tables to matrices and id sequences."""

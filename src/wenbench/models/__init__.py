@@ -1,0 +1,1 @@
+"""The protocol that every model follows, and the scikit-learn side of it."""

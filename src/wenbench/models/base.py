@@ -1,0 +1,70 @@
+"""The one protocol that every model follows."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, Self, TypeAlias
+
+import numpy as np
+
+from wenbench.data.dataset import Inputs
+
+# Nested dicts and lists of JSON values and numeric NumPy arrays: all that is ever saved.
+State: TypeAlias = dict[str, Any]
+# What spoke for a prediction (a term, an n-gram or a column), and how strongly.
+Reason: TypeAlias = tuple[str, float]
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Inputs with their class numbers."""
+
+    inputs: Inputs
+    targets: np.ndarray
+
+
+@dataclass
+class FitContext:
+    """What a fit is given besides its data, and what it reports back."""
+
+    # The training labels; a target is a position in this list.
+    labels: list[str]
+    seed: int = 0
+    # As the user asked for it. A model replaces "auto" with the device that it used.
+    device: str = "auto"
+    # A folder for what an interrupted fit needs in order to go on.
+    checkpoints: Path | None = None
+    # Called with a curve's name, a step and a value.
+    record: Callable[[str, int, float], None] = lambda name, step, value: None
+    # Settings that the fit chose for itself, such as a smoothing or the best epoch.
+    chosen: dict[str, Any] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        """Add the block's time to "features" or "fit"."""
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - start
+
+
+class Model(Protocol):
+    def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
+        """Learn from `train`; `valid`, which may be empty, serves only to make choices."""
+
+    def scores(self, inputs: Inputs) -> np.ndarray:
+        """One row per input and one column per label, on a logit-like scale. Highest wins."""
+
+    def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
+        """For each input, what spoke most for its target. Empty where a model can't say."""
+
+    def top_terms(self, top: int) -> list[list[Reason]]:
+        """For each label, its strongest terms. An empty list where a model can't say."""
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def from_state(cls, state: State) -> Self: ...

@@ -1,0 +1,1 @@
+"""The networks and their one training loop. Only this package imports torch."""

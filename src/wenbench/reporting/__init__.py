@@ -1,0 +1,1 @@
+"""What people read: terminal tables, leaderboards, the HTML report and TensorBoard."""
