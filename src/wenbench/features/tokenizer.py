@@ -1,0 +1,131 @@
+"""Texts to characters or words, less whatever the user filters out."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+
+from wenbench.errors import UserError
+from wenbench.features import token_cache
+from wenbench.features.segmenters import SEGMENTERS, Segmenter, load_segmenter
+from wenbench.features.tokens import Tokens
+from wenbench.features.word_lists import DEFAULT_STOP_WORDS, WordList, read_word_list
+from wenbench.models.base import State
+from wenbench.parallel import map_threads
+from wenbench.progress import track
+
+Unit = Literal["char", "word"]
+
+# Small enough for a block's arrays to stay in the processor's cache.
+BLOCK_CHARACTERS = 300_000
+DROPPABLE = {"digits": r"\d", "letters": r"[a-zß-öø-ɏ]", "punctuation": r"[^\w\s]|_"}
+
+
+class Tokenizer:
+    """Lower-cases, filters and cuts texts. The filters apply to characters and words alike.
+
+    `user_dict` and `stop_words` are files or lists, and `stop_words` may be "default".
+    `pos` lists the part-of-speech tags to keep, each with its subtypes: "n" keeps "ns" too.
+    """
+
+    def __init__(
+        self,
+        segmenter: str = "rjieba",
+        user_dict: WordList | None = None,
+        stop_words: WordList | None = None,
+        pos: str | Sequence[str] | None = None,
+        drop: str | Sequence[str] | None = None,
+    ) -> None:
+        if segmenter not in SEGMENTERS:
+            raise UserError(
+                f"Unknown tokenizer.segmenter {segmenter!r}. Choose from {', '.join(SEGMENTERS)}."
+            )
+        self.segmenter = segmenter
+        self.user_dict = tuple(read_word_list(user_dict, "tokenizer.user_dict"))
+        stop_words = DEFAULT_STOP_WORDS if stop_words == "default" else stop_words
+        self.stop_words = frozenset(read_word_list(stop_words, "tokenizer.stop_words"))
+        self.pos = _several(pos)
+        self.drop = _several(drop)
+        if not set(self.drop) <= set(DROPPABLE):
+            raise UserError(f"tokenizer.drop takes {', '.join(DROPPABLE)}, but got {drop!r}.")
+        if self.pos and self._engine().tag is None:
+            raise UserError(f"{segmenter} gives no parts of speech here. Set tokenizer.pos=null.")
+        self.saved_seconds = 0.0
+
+    def blocks(self, texts: Sequence[str], unit: Unit, cache: bool = False) -> Iterator[Tokens]:
+        """Consecutive runs of `texts`. `cache` keeps the segmenting on disk for the next run."""
+        chunks = _chunks(texts)
+        if unit == "word":
+            return (block.without(str.isspace) for block in self._segments(chunks, cache))
+        if self.stop_words or self.pos:
+            kept = (list(map("".join, block.lists())) for block in self._segments(chunks, cache))
+            return map(Tokens.of_characters, kept)
+        return map_threads(lambda chunk: Tokens.of_characters(self._prepare(chunk)), chunks)
+
+    def with_words(self, words: Iterable[str]) -> Self:
+        """A copy that also keeps `words` whole."""
+        return self.from_state(self.state() | {"user_dict": [*self.user_dict, *words]})
+
+    def state(self) -> State:
+        return {
+            "segmenter": self.segmenter,
+            "user_dict": list(self.user_dict),
+            "stop_words": sorted(self.stop_words),
+            "pos": list(self.pos),
+            "drop": list(self.drop),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        # Lists only: a saved model must not make us open a file of its choosing.
+        lists = {key: list(state[key]) for key in ("user_dict", "stop_words", "pos", "drop")}
+        return cls(state["segmenter"], **lists)
+
+    def _engine(self) -> Segmenter:
+        return load_segmenter(self.segmenter, self.user_dict)
+
+    def _prepare(self, texts: Sequence[str]) -> list[str]:
+        lowered = list(map(str.lower, texts))
+        if not self.drop:
+            return lowered
+        unwanted = re.compile(f"(?:{'|'.join(DROPPABLE[kind] for kind in self.drop)})+")
+        return [unwanted.sub(" ", text) for text in lowered]
+
+    def _segments(self, chunks: list[Sequence[str]], cache: bool) -> Iterator[Tokens]:
+        cut, tag = self._engine()
+
+        def segment(chunk: Sequence[str]) -> Tokens:
+            texts = self._prepare(chunk)
+            if self.pos and tag:
+                words = [
+                    [word for word, kind in tag(text) if kind.startswith(self.pos) or word == " "]
+                    for text in texts
+                ]
+            else:
+                words = list(map(cut, texts))
+            block = Tokens.of_words(words)
+            return block.without(self.stop_words.__contains__) if self.stop_words else block
+
+        # Only rjieba releases the GIL, and spaCy's tokenizer is not safe to share.
+        segmented = (map_threads if self.segmenter == "rjieba" else map)(segment, chunks)
+        if not cache:
+            return segmented
+        settings = [self.state(), version(self.segmenter)]
+        shown = track(segmented, "Segmenting", len(chunks))
+        blocks, saved = token_cache.cached(lambda: list(shown), chunks, settings)
+        self.saved_seconds += saved
+        return iter(blocks)
+
+
+def _several(value: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value or ())
+
+
+def _chunks(texts: Sequence[str]) -> list[Sequence[str]]:
+    # Each text counts for one more, so that a block's number of rows is bounded too.
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    cuts = np.flatnonzero(np.diff(ends // BLOCK_CHARACTERS)) + 1
+    return [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]

@@ -1,0 +1,55 @@
+"""A run of texts as token numbers, so that all later work is array arithmetic."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, pairwise
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Tokens:
+    types: list[str]  # the distinct tokens
+    ids: np.ndarray  # positions in `types`, all texts end to end
+    lengths: np.ndarray  # tokens in each text
+
+    @classmethod
+    def of_words(cls, texts: Sequence[Sequence[str]]) -> Self:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        ids = np.fromiter(map(numbers.__getitem__, chain(*texts)), np.int32, lengths.sum())
+        # Interned, so that the many runs of a large corpus share their strings.
+        return cls(list(map(sys.intern, numbers)), ids, lengths)
+
+    @classmethod
+    def of_characters(cls, texts: Sequence[str]) -> Self:
+        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        points = np.frombuffer("".join(texts).encode("utf-32-le"), np.int32).astype(np.intp)
+        seen = np.zeros(points.max(initial=0) + 1, bool)
+        seen[points] = True
+        used = np.flatnonzero(seen)
+        numbers = np.empty(len(seen), np.int32)
+        numbers[used] = np.arange(len(used))
+        return cls(list(map(chr, used.tolist())), numbers[points], lengths)
+
+    @property
+    def offsets(self) -> np.ndarray:
+        """Where each text starts in `ids`, and where the last one ends."""
+        return np.concatenate([[0], np.cumsum(self.lengths)])
+
+    def head(self, limit: int) -> "Tokens":
+        """The first `limit` tokens of each text."""
+        positions = np.arange(len(self.ids)) - np.repeat(self.offsets[:-1], self.lengths)
+        return Tokens(self.types, self.ids[positions < limit], np.minimum(self.lengths, limit))
+
+    def without(self, unwanted: Callable[[str], bool]) -> "Tokens":
+        dropped = np.fromiter(map(unwanted, self.types), bool, len(self.types))[self.ids]
+        dropped_before = np.searchsorted(np.flatnonzero(dropped), self.offsets)
+        return Tokens(self.types, self.ids[~dropped], self.lengths - np.diff(dropped_before))
+
+    def lists(self) -> list[list[str]]:
+        tokens = np.array(self.types, dtype=object)[self.ids].tolist()
+        return [tokens[start:end] for start, end in pairwise(self.offsets.tolist())]
