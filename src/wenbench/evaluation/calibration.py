@@ -1,0 +1,51 @@
+"""Turning any model's scores into probabilities, and measuring how honest they are."""
+
+import numpy as np
+
+_CONFIDENCE_BINS = 15
+
+
+def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
+    """Softmax of each row. It never changes which class wins."""
+    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / np.float64(temperature))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def fit_temperature(scores: np.ndarray, targets: np.ndarray) -> float:
+    """The temperature under which held-out `targets` are likeliest (Guo et al. 2017).
+
+    As in Platt scaling, the targets are softened by one row's worth of doubt, so that a small
+    validation set without a mistake doesn't make the model certain. A negative target, which is
+    a label that training lacks, is left out.
+    """
+    known = targets >= 0
+    scores, targets = np.asarray(scores[known], float), targets[known]
+    if len(targets) == 0 or not np.ptp(scores, axis=1).any():
+        return 1.0
+    scores = scores - scores.max(axis=1, keepdims=True)
+    doubt = 1 / (len(targets) + 2)
+    chosen = scores[np.arange(len(targets)), targets]
+    runner_up = np.partition(scores, -2, axis=1)[:, -2]
+    wanted = (1 - doubt) * chosen.mean() + doubt * runner_up.mean()
+
+    # The likelihood peaks where the expected score equals the targets' score, and the expected
+    # score falls as the temperature rises.
+    def excess(log_temperature: float) -> float:
+        expected = (probabilities(scores, np.exp(log_temperature)) * scores).sum(axis=1).mean()
+        return float(expected - wanted)
+
+    from scipy.optimize import brentq  # slow to import, and prediction doesn't need it
+
+    middle = np.log(np.median(-runner_up[runner_up < 0]) if runner_up.any() else -scores.min())
+    coldest, hottest = middle - 10, middle + 10
+    if excess(hottest) >= 0:
+        return float(np.exp(hottest))
+    if excess(coldest) <= 0:
+        return float(np.exp(coldest))
+    return float(np.exp(brentq(excess, coldest, hottest, xtol=1e-4)))
+
+
+def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
+    """Expected calibration error: the mean gap between confidence and accuracy, in equal bins."""
+    bins = np.minimum((confidence * _CONFIDENCE_BINS).astype(int), _CONFIDENCE_BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - correct)).sum() / len(confidence))

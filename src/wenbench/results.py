@@ -1,0 +1,172 @@
+"""The files that a run leaves, and the one way that tables are written as CSV.
+
+Light to import: pandas is loaded only by the functions that take or give a table.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
+
+from wenbench.errors import UserError
+from wenbench.files import atomic
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+RESULT_FILE = "result.json"
+PREDICTIONS_FILE = "predictions.csv"
+
+
+class Provenance(TypedDict, total=False):
+    """What it takes to run a job again."""
+
+    settings: dict[str, Any]  # the resolved config, with dotted keys
+    choices: dict[str, str | None]  # the option taken from each config group
+    overrides: list[str]
+    command: str
+    versions: dict[str, str]
+    job_key: str
+
+
+class DataSummary(TypedDict):
+    name: str
+    n_train: int
+    n_valid: int
+    n_test: int
+    labels: list[str]
+    fingerprint: str
+    test_fingerprint: str  # equal only where the same rows were scored, in the same folds
+    audit: dict[str, Any]
+    notes: list[str]
+
+
+class Result(TypedDict):
+    """result.json. A failed or skipped run has only the first three keys and `reason`."""
+
+    status: Literal["ok", "failed", "skipped"]
+    model: str
+    provenance: Provenance
+    reason: NotRequired[str | None]
+    seed: NotRequired[int]
+    device: NotRequired[str]
+    approximate: NotRequired[bool]
+    flags: NotRequired[list[str]]
+    chosen: NotRequired[dict[str, Any]]
+    model_bytes: NotRequired[int]
+    data: NotRequired[DataSummary]
+    split: NotRequired[dict[str, Any]]
+    metrics: NotRequired[dict[str, dict[str, Any]]]
+    folds: NotRequired[list[dict[str, float]]]
+    seconds: NotRequired[dict[str, float]]
+    curves: NotRequired[dict[str, list[Any]]]
+    top_terms: NotRequired[dict[str, list[Any]]]
+
+
+def write_result(folder: Path, result: Result) -> None:
+    """Write result.json. It marks the run as finished, so it is written last."""
+    text = json.dumps({"format": FORMAT, **_plain(result)}, ensure_ascii=False, indent=2)
+    text = re.sub(r"\[\n[-+\d.e,\s]+\]", lambda numbers: str(json.loads(numbers[0])), text)
+    with atomic(folder / RESULT_FILE) as scratch:
+        scratch.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+
+
+def read_result(folder: Path) -> Result:
+    path = folder / RESULT_FILE
+    try:
+        result = json.loads(path.read_text(encoding="utf-8"))
+        version, _, _ = result.pop("format"), result["status"], result["model"]
+    except FileNotFoundError:
+        raise UserError(f"{folder} is not a finished run: it has no {RESULT_FILE}.") from None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise UserError(f"{path} is damaged. Run that job again.") from error
+    if version != FORMAT:
+        raise UserError(f"{path} has format {version}, and this reads {FORMAT}. Upgrade wenbench.")
+    return result
+
+
+def write_predictions(folder: Path, predictions: pd.DataFrame) -> None:
+    write_csv(folder / PREDICTIONS_FILE, predictions)
+
+
+def read_predictions(folder: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
+    """Read predictions.csv, or only some of its columns, with the texts as they were written."""
+    import pandas as pd
+    import pyarrow as pa
+    from pyarrow import csv
+
+    path = folder / PREDICTIONS_FILE
+    texts = dict.fromkeys(["place", "text", "label", "predicted"], pa.string())
+    try:
+        frame = csv.read_csv(
+            path,
+            csv.ReadOptions(block_size=1 << 26),
+            csv.ParseOptions(newlines_in_values=True),
+            csv.ConvertOptions(column_types=texts, include_columns=list(columns)),
+        ).to_pandas()
+    except (OSError, pa.ArrowException) as error:
+        raise UserError(f"{path} is missing or damaged. Run that job again.") from error
+    for name in texts.keys() & set(frame):
+        column: pd.Series = frame[name]
+        if column.str.startswith("'").any():
+            frame[name] = column.mask(column.str.match("'" + _FORMULA), column.str[1:])
+    return pd.DataFrame(frame)
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    with csv_writer(path) as append:
+        append(table)
+
+
+@contextmanager
+def csv_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Yield a function that appends rows. The file appears once the block has succeeded.
+
+    Excel reads UTF-8 only after a byte order mark, and takes a cell that starts with = + - or @
+    for a formula unless an apostrophe comes first.
+    """
+    import pandas as pd
+
+    with atomic(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+
+        def append(table: pd.DataFrame) -> None:
+            header = _defused(pd.Series(table.columns, dtype=str)).tolist()
+            cells = pd.DataFrame({n: _defused(table.iloc[:, n]) for n in range(len(header))})
+            first = file.tell() == 0
+            cells.to_csv(file, header=first and header, index=False, lineterminator="\r\n")
+
+        yield append
+
+
+# Apostrophes that the text itself starts with count too, so that reading can undo the escape.
+_FORMULA = r"'*[=+\-@\t\r]"
+_SIGNED_NUMBER = r"[+-][0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?"
+
+
+def _defused(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "biufmM":
+        return column
+    text = column.astype("string")
+    risky = text.str.match(_FORMULA, na=False)
+    if not risky.any():
+        return text
+    return text.mask(risky & ~text.str.fullmatch(_SIGNED_NUMBER, na=False), "'" + text)
+
+
+def _plain(value: Any) -> Any:
+    """JSON values only: NumPy's become Python's, and NaN, which JSON lacks, becomes null."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)
