@@ -1,10 +1,16 @@
 """What reading a corpus gives, and what splitting it gives."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
+
+if TYPE_CHECKING:
+    from wenbench.data.schema import Schema
 
 # Cleaned texts, or a table whose columns are floats (NaN if missing) or strings ("" if missing).
 Inputs: TypeAlias = list[str] | pd.DataFrame
@@ -23,3 +29,37 @@ class Split:
     train: np.ndarray
     valid: np.ndarray
     test: np.ndarray
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    inputs: Inputs
+    labels: np.ndarray
+    # Where each row came from: a file and line, or the id that its rows were merged by.
+    places: Sequence[str]
+    schema: "Schema"
+    # The split that came with the corpus. Its valid or its test part may be empty.
+    given: Split | None = None
+    notes: list[str] = field(default_factory=list)
+    # Counts of what was wrong in the files, such as rows without a label.
+    audit: dict[str, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the inputs, the labels and the given split."""
+        digest = hashlib.sha256("\n".join(self.labels).encode())
+        if isinstance(self.inputs, pd.DataFrame):
+            digest.update(self.inputs.to_csv(index=False, lineterminator="\n").encode())
+        else:
+            for start in range(0, len(self), 1000):
+                digest.update(
+                    "\n".join(["", *self.inputs[start : start + 1000]]).encode("utf-16-le")
+                )
+        if self.given is not None:
+            for rows in (self.given.valid, self.given.test):
+                digest.update(b"|" + rows.astype("<i8").tobytes())
+        return digest.hexdigest()[:16]

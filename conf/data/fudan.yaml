@@ -1,0 +1,12 @@
+defaults: [custom, _self_]
+
+name: fudan
+encoding: gb18030
+local: fudan
+source: Get the folder of class folders (C3-Art, C4-Literature, ...) from https://github.com/GenTang/intro_ds
+note: The Fudan corpus is by Li Ronglu, Fudan University. Its catalogue headers name the class, so they are cut.
+strip:
+  # The catalogue header, up to the body.
+  - '\A\s*【\s*(?:文献号|日\s*期)\s*】(?s:.*?)【\s*正\s*文\s*】'
+  # A few headers have no body mark after them. The fields that name the class end at the title.
+  - '\A\s*【\s*文献号\s*】(?s:.*?)【\s*标\s*题\s*】'

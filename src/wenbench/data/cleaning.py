@@ -1,0 +1,51 @@
+"""One spelling for each text and each label, the same in training and in prediction."""
+
+import re
+from collections.abc import Iterable, Sequence
+from unicodedata import normalize
+
+from wenbench.errors import UserError
+
+# Controls other than white space, zero-width marks, halves of surrogate pairs, damaged bytes.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffd]"
+)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_ESCAPE_OR_WIDE = re.compile(r"\\[\x00-\x7f]|\\?([^\x00-\x7f])")
+
+
+def fold_widths(text: str) -> str:
+    """NFKC, in its two steps: NFC skips text with nothing to compose, where NFKC is 5 times slower."""
+    return normalize("NFC", normalize("NFKD", text))
+
+
+def clean_texts(texts: Iterable[str], patterns: Sequence[re.Pattern[str]] = ()) -> list[str]:
+    cleaned = []
+    for text in texts:
+        text = fold_widths(_INVISIBLE.sub("", text))
+        for pattern in patterns:
+            text = pattern.sub("", text.replace("\r\n", "\n"))
+        cleaned.append(" ".join(text.split()))
+    return cleaned
+
+
+def clean_label(label: object) -> str:
+    """A spreadsheet's 1.0 is the label 1; 001 and NA stay as they are."""
+    [text] = clean_texts([str(label)])
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def compile_pattern(pattern: str) -> re.Pattern[str]:
+    """A `data.strip` pattern, in which a full-width character stands for its folded form."""
+
+    def folded(match: re.Match[str]) -> str:
+        return re.escape(fold_widths(match[1])) if match[1] else match[0]
+
+    try:
+        return re.compile(_ESCAPE_OR_WIDE.sub(folded, pattern), re.MULTILINE)
+    except re.error as error:
+        raise UserError(
+            f"data.strip: {pattern!r} is not a regular expression ({error.msg}). "
+            "Put a backslash before any of ( ) [ ] * + ? that stands for itself."
+        ) from error
