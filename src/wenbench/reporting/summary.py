@@ -1,0 +1,66 @@
+"""One run's metrics as small tables of strings."""
+
+from collections.abc import Mapping
+from statistics import stdev
+from typing import TypeAlias
+
+from wenbench.evaluation.metrics import Metrics
+from wenbench.reporting.text import metric_value, title
+from wenbench.results import Result
+
+Table: TypeAlias = tuple[list[str], list[list[str]]]
+
+# Shown in this order, wherever a run has them.
+HEADLINE_METRICS = (
+    "accuracy",
+    "macro_precision",
+    "macro_recall",
+    "macro_f1",
+    "weighted_f1",
+    "kappa",
+    "mcc",
+    "sensitivity",
+    "specificity",
+    "gap",
+    "roc_auc",
+    "score_mae",
+    "calibration_error",
+)
+_RATES = ("precision", "recall", "f1")
+
+
+def class_table(metrics: Metrics, most: int | None = None) -> Table:
+    """Each class, or only the `most` weakest, and then the averages."""
+    classes = metrics["per_class"]
+    weakest = set(sorted(classes, key=lambda label: classes[label]["f1"])[:most])
+    rows = [
+        [label, *(metric_value(rate, each[rate]) for rate in _RATES), f"{each['support']:,}"]
+        for label, each in classes.items()
+        if label in weakest
+    ]
+    for average in ("macro", "weighted"):
+        rates = (metric_value(rate, metrics[f"{average}_{rate}"]) for rate in _RATES)
+        rows.append([f"({average})", *rates, ""])
+    heading = "class" if len(weakest) == len(classes) else f"weakest {most} of {len(classes)}"
+    return [heading, *map(title, _RATES), "rows"], rows
+
+
+def metric_table(parts: Mapping[str, Metrics]) -> Table:
+    """One row per metric that the class table lacks, and one column per part of the data."""
+    parts = {name: metrics for name, metrics in parts.items() if metrics}
+    rows = [
+        [title(metric), *(metric_value(metric, part.get(metric)) for part in parts.values())]
+        for metric in HEADLINE_METRICS
+        if metric not in ("macro_precision", "macro_recall", "weighted_f1")
+    ]
+    return ["", *parts], [row for row in rows if any(row[1:])]
+
+
+def fold_spread(result: Result) -> dict[str, float]:
+    """Each metric's standard deviation over the folds that have it."""
+    folds = result.get("folds") or []
+    values = {
+        metric: [fold[metric] for fold in folds if fold.get(metric) is not None]
+        for metric in HEADLINE_METRICS
+    }
+    return {metric: stdev(each) for metric, each in values.items() if len(each) > 1}

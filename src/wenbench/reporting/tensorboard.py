@@ -1,0 +1,95 @@
+"""TensorBoard events for any model, written without torch or matplotlib."""
+
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.plugins.hparams import metadata as hparams_metadata
+from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData, SessionStartInfo
+from tensorboard.plugins.text.summary_v2 import text_pb
+from tensorboard.summary.writer.event_file_writer import EventFileWriter
+
+from wenbench.evaluation.metrics import scalars
+from wenbench.reporting.heatmap import confusion_heatmap
+from wenbench.reporting.mistakes import confident_mistakes
+from wenbench.reporting.summary import class_table
+from wenbench.reporting.text import markdown_table
+from wenbench.results import Result
+
+_MISTAKES_SHOWN = 30
+
+
+class Board:
+    def __init__(self, folder: Path, run_name: str) -> None:
+        # TensorBoard names a run after its folder.
+        name = re.sub(r"[^\w=+-]+", "_", run_name)[:48]
+        self._writer = EventFileWriter(str(folder / "events" / name), flush_secs=5)
+
+    def scalar(self, name: str, step: int, value: float) -> None:
+        self._add(Summary(value=[Summary.Value(tag=name, simple_value=value)]), step)
+
+    def finish(self, result: Result, predictions: pd.DataFrame) -> None:
+        """Add the final metrics, the settings, the confusion matrix and the worst mistakes."""
+        for part, metrics in result["metrics"].items():
+            for name, value in scalars(metrics).items():
+                self.scalar(f"final_{part}/{name}", 0, value)
+        for stage, seconds in result["seconds"].items():
+            self.scalar(f"seconds/{stage}", 0, seconds)
+        self._add(_hyperparameters(result))
+
+        test = result["metrics"]["test"]
+        grid = confusion_heatmap(test["confusion"])
+        image = Summary.Image(encoded_image_string=grid.svg().encode())
+        self._add(Summary(value=[Summary.Value(tag="test/confusion", image=image)]))
+        counts = [[label, *row] for label, row in zip(grid.rows, grid.cells, strict=True)]
+        self._table("test/confusion_counts", ["true \\ predicted", *grid.columns], counts)
+        self._table("test/classes", *class_table(test))
+        mistakes = confident_mistakes(result, predictions, _MISTAKES_SHOWN)
+        self._table("test/mistakes", list(mistakes.columns), mistakes.to_numpy().tolist())
+
+    def close(self) -> None:
+        self._writer.close()
+
+    def _table(self, tag: str, header: list[str], rows: list[list[str]]) -> None:
+        self._add(text_pb(tag, markdown_table(header, rows)))
+
+    def _add(self, summary: Any, step: int = 0) -> None:
+        self._writer.add_event(Event(wall_time=time.time(), step=step, summary=summary))
+
+
+def _hyperparameters(result: Result) -> Any:
+    """One row of the HParams tab.
+
+    No list of columns is declared: TensorBoard would show only the first run's, where left to
+    itself it shows the union over all models.
+    """
+    provenance = result["provenance"]
+    settings = {
+        **provenance.get("settings", {}),
+        **provenance.get("choices", {}),
+        **{f"chosen.{key}": value for key, value in result.get("chosen", {}).items()},
+        "model": result["model"],
+        "data": result["data"]["name"],
+    }
+    session = SessionStartInfo(start_time_secs=time.time())
+    for key, value in settings.items():
+        # A model's config repeats its features' and tokenizer's settings.
+        if value is None or key.endswith("_target_") or re.search(r"\.(features|tokenizer)\.", key):
+            continue
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            session.hparams[key].number_value = value
+        else:
+            session.hparams[key].string_value = str(value)
+    metadata = hparams_metadata.create_summary_metadata(
+        HParamsPluginData(session_start_info=session)
+    )
+    value = Summary.Value(
+        tag=hparams_metadata.SESSION_START_INFO_TAG,
+        metadata=metadata,
+        tensor=hparams_metadata.NULL_TENSOR,
+    )
+    return Summary(value=[value])

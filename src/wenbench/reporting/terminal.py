@@ -1,0 +1,70 @@
+"""Tables on standard output, aligned by the width that Chinese characters take."""
+
+import sys
+from collections.abc import Collection, Mapping
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from wenbench.evaluation.metrics import Metrics
+from wenbench.reporting.summary import Table, class_table, fold_spread, metric_table
+from wenbench.reporting.text import duration, file_size, one_line
+from wenbench.results import Result
+
+_MOST_CLASSES = 25
+
+
+def show_run(result: Result) -> None:
+    """The summary at the end of a run."""
+    data, test = result["data"], result["metrics"]["test"]
+    folds = result.get("split", {}).get("folds")
+    model = result["model"] + (" (approximate)" if result.get("approximate") else "")
+    scored = f"rows pooled from {folds} folds" if folds else "test rows"
+    say()
+    say(f"{model} on {data['name']}: {data['n_test']:,} {scored}", "bold")
+    parts = {"valid": result["metrics"].get("valid", {}), "test": test}
+    _show_scores(test, parts | {"SD over folds": fold_spread(result)})
+
+    costs = [f"{stage} {duration(seconds)} s" for stage, seconds in result["seconds"].items()]
+    if result.get("model_bytes"):
+        costs.append(f"model {file_size(result['model_bytes'])}")
+    say(", ".join(costs))
+    for flag in result.get("flags", []):
+        say(f"Warning: {flag}.", "yellow")
+
+
+def show_metrics(metrics: Metrics) -> None:
+    _show_scores(metrics, {"score": metrics})
+
+
+def say(line: str = "", style: str = "") -> None:
+    """Print a line as it is: `Text` keeps rich from reading markup in it."""
+    console().print(Text(one_line(line), style), soft_wrap=not sys.stdout.isatty())
+
+
+def show_table(table: Table, words: Collection[int] = (0,)) -> None:
+    """Columns at the positions in `words` hold text, which may wrap; the others hold numbers."""
+    header, rows = table
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for position, name in enumerate(header):
+        drawn.add_column(
+            Text(one_line(name)), justify="left" if position in words else "right", overflow="fold"
+        )
+    for row in rows:
+        drawn.add_row(*(Text(one_line(cell)) for cell in row))
+    console().print(drawn)
+
+
+def console() -> Console:
+    # A file or a pipe has no edge to wrap at.
+    return Console(width=None if sys.stdout.isatty() else 1000)
+
+
+def _show_scores(metrics: Metrics, parts: Mapping[str, Metrics]) -> None:
+    show_table(class_table(metrics, _MOST_CLASSES))
+    say()
+    show_table(metric_table(parts))
+    if "positive" in metrics:
+        say(f"Sensitivity is the recall of {metrics['positive']}.")

@@ -1,0 +1,81 @@
+"""Numbers as people read them, and users' text made harmless in each kind of output."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+
+# Control characters steer terminals and are illegal in SVG; direction marks reorder a line.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
+# An underscore inside a word is not emphasis, so model names stay readable in the source.
+_MARKDOWN = re.compile(r"[\\`*\[\]|]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "±": r"$\pm$",
+    }
+)
+
+_TITLES = {
+    "macro_f1": "macro-F1",
+    "weighted_f1": "weighted F1",
+    "f1": "F1",
+    "mcc": "MCC",
+    "roc_auc": "ROC-AUC",
+    "score_mae": "score MAE",
+}
+_COEFFICIENTS = {"kappa", "mcc", "roc_auc", "score_mae"}
+
+
+def one_line(text: object, longest: int | None = None) -> str:
+    line = _UNPRINTABLE.sub(" ", str(text))
+    return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
+
+
+def markdown(text: object) -> str:
+    escaped = _MARKDOWN.sub(r"\\\g<0>", html.escape(one_line(text), quote=False))
+    return escaped.replace("~", "&#126;").replace("$", "&#36;")
+
+
+def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["| " + " | ".join(map(markdown, row)) + " |" for row in (header, *rows)]
+    lines.insert(1, "|" + "---|" * len(header))
+    return "\n".join(lines)
+
+
+def latex(text: object) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def title(metric: str) -> str:
+    return _TITLES.get(metric, metric.replace("_", " "))
+
+
+def metric_value(metric: str, value: float | None, spread: float | None = None) -> str:
+    """A rate in percent or a coefficient as it is, with its standard deviation if it has one."""
+    if value is None:
+        return ""
+    numbers = [value] if spread is None else [value, spread]
+    return " ± ".join(f"{n:.3f}" if metric in _COEFFICIENTS else f"{100 * n:.2f}" for n in numbers)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f}" if seconds < 10 else f"{seconds:.1f}"
+
+
+def file_size(size: float) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.1f} kB"
+
+
+def listing(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
