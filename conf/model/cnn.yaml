@@ -1,0 +1,28 @@
+# @package _global_
+# TextCNN. The other convolutional networks take their encoder and recipe from this file.
+defaults:
+  - override /features: chars
+
+model:
+  _target_: wenbench.neural.model.NetworkModel
+  network: cnn
+  features: ${features}
+  bigrams: false  # add a linear branch over character bigrams
+  vectors: null  # a file of pretrained vectors in word2vec format
+
+  embedding: 128
+  widths: [1, 2, 3, 4]
+  filters: 128  # of each width
+  embedding_dropout: 0.0
+  dropout: 0.5
+  convolution: auto  # fast on a CPU, conv1d on a GPU
+
+  epochs: null  # null follows the size of the data
+  batch_size: null
+  patience: null
+  learning_rate: 0.004
+  warmup: 0.1
+  weight_decay: 0.1
+  label_smoothing: 0.1
+  token_dropout: 0.1
+  precision: auto

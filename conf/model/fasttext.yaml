@@ -1,0 +1,23 @@
+# @package _global_
+# Averaged n-gram embeddings and a linear layer.
+defaults:
+  - override /features: ngram_ids
+
+model:
+  _target_: wenbench.neural.model.NetworkModel
+  network: fasttext
+  features: ${features}
+  bigrams: false  # the default features hold them already
+
+  embedding: 16
+  table_rate: 1.0  # Adagrad's rate, for the n-gram table
+
+  epochs: null  # null follows the size of the data
+  batch_size: null
+  patience: null
+  learning_rate: 0.004
+  warmup: 0.1
+  weight_decay: 0.0
+  label_smoothing: 0.0
+  token_dropout: 0.1
+  precision: float32

@@ -1,0 +1,133 @@
+"""Texts to sequences of token numbers, for the networks."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from wenbench.errors import UserError
+from wenbench.features.ngrams import NgramIndex
+from wenbench.features.tokenizer import Tokenizer, Unit
+from wenbench.features.tokens import Tokens
+from wenbench.models.base import State
+
+PADDING, UNKNOWN, FIRST_TERM = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Sequences of different lengths, end to end, so that padding takes no memory."""
+
+    ids: np.ndarray
+    lengths: np.ndarray
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def padded(self, rows: np.ndarray) -> np.ndarray:
+        """These rows, padded to the longest of them. An empty one reads as one unknown token."""
+        lengths = self.lengths[rows]
+        positions = np.arange(lengths.max(initial=1))
+        inside = positions < lengths[:, None]
+        padded = np.full(inside.shape, PADDING, np.int64)
+        padded[inside] = self.ids[(self.starts[rows, None] + positions)[inside]]
+        padded[lengths == 0, 0] = UNKNOWN
+        return padded
+
+
+class Sequences:
+    """Numbers the first `max_length` characters or words of each text.
+
+    Each position gives one number for every order from `ngrams[0]` to `ngrams[1]`.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        unit: Unit = "char",
+        ngrams: Sequence[int] = (1, 1),
+        min_count: int = 1,
+        max_terms: int = 50_000,
+        max_length: int = 2000,
+    ) -> None:
+        if unit not in ("char", "word"):
+            raise UserError(f"features.unit must be char or word, not {unit!r}.")
+        counts = {"min_count": min_count, "max_terms": max_terms, "max_length": max_length}
+        for key, value in counts.items():
+            if type(value) is not int or value < 1:
+                raise UserError(f"features.{key} must be a whole number from 1, not {value!r}.")
+        is_pair = isinstance(ngrams, Sequence) and list(map(type, ngrams)) == [int, int]
+        if not (is_pair and 1 <= ngrams[0] <= ngrams[1]):
+            raise UserError(f"features.ngrams must be a range such as [1,3], not {ngrams!r}.")
+        self.tokenizer = tokenizer
+        self.unit: Unit = unit
+        self.shortest, self.longest = ngrams
+        self.max_length = max_length
+        self.index = NgramIndex(self.longest, min_count, max_terms)
+
+    @property
+    def size(self) -> int:
+        return FIRST_TERM + sum(self.index.sizes[self.shortest - 1 :])
+
+    @property
+    def separator(self) -> str:
+        return " " if self.unit == "word" else ""
+
+    def fit_transform(self, texts: Sequence[str]) -> Ragged:
+        blocks = list(map(_compact, self._blocks(texts, cache=True)))
+        self.index.fit(blocks)
+        return self._number(blocks)
+
+    def transform(self, texts: Sequence[str]) -> Ragged:
+        return self._number(self._blocks(texts))
+
+    def tokens(self, text: str) -> list[str]:
+        """The tokens of a text that are read, known or not."""
+        return next(iter(self._blocks([text]))).lists()[0]
+
+    def names(self, ids: np.ndarray) -> list[str]:
+        """The terms that these numbers, each at least FIRST_TERM, stand for."""
+        skipped = sum(self.index.sizes[: self.shortest - 1])
+        return self.index.names(ids - FIRST_TERM + skipped, self.separator)
+
+    def state(self) -> State:
+        return {
+            "tokenizer": self.tokenizer.state(),
+            "unit": self.unit,
+            "ngrams": [self.shortest, self.longest],
+            "max_length": self.max_length,
+            "index": self.index.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        tokenizer = Tokenizer.from_state(state["tokenizer"])
+        sequences = cls(tokenizer, state["unit"], state["ngrams"], max_length=state["max_length"])
+        sequences.index = NgramIndex.from_state(state["index"])
+        return sequences
+
+    def _blocks(self, texts: Sequence[str], cache: bool = False) -> Iterable[Tokens]:
+        for block in self.tokenizer.blocks(texts, self.unit, cache):
+            fits = block.lengths.max(initial=0) <= self.max_length
+            yield block if fits else block.head(self.max_length)
+
+    def _number(self, blocks: Iterable[Tokens]) -> Ragged:
+        sizes = self.index.sizes[self.shortest - 1 :]
+        firsts = np.cumsum([FIRST_TERM, *sizes[:-1]], dtype=np.int32)
+        smallest = np.min_scalar_type(self.size)
+        ids, lengths = [np.empty(0, smallest)], [np.empty(0, np.int64)]
+        for block in blocks:
+            found = np.stack(self.index.lookup(block)[self.shortest - 1 :], axis=1)
+            ids.append(np.where(found < 0, UNKNOWN, found + firsts).astype(smallest).ravel())
+            lengths.append(block.lengths * len(sizes))
+        return Ragged(np.concatenate(ids), np.concatenate(lengths))
+
+
+def _compact(block: Tokens) -> Tokens:
+    """The same block in half the memory, since a fit holds all of them at once."""
+    ids = block.ids.astype(np.min_scalar_type(len(block.types)))
+    return Tokens(list(map(sys.intern, block.types)), ids, block.lengths)

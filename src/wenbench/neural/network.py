@@ -1,0 +1,82 @@
+"""What the training loop and the model expect of a network."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from wenbench.features.sequences import Sequences
+from wenbench.models.base import Reason
+from wenbench.neural.encoder import Encoder
+
+
+class Network(nn.Module):
+    """Built from a vocabulary size, a number of classes and settings; maps padded ids to logits."""
+
+    # How many positions are predicted at a time, which bounds the memory.
+    tokens_per_batch = 1 << 15
+
+    def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
+        """What each part of one text adds to the target's logit, over the mean of the logits."""
+        return []
+
+    def term_scores(self) -> Iterator[Tensor] | None:
+        """For each class, a score for each id, if a term counts the same wherever it stands."""
+        return None
+
+
+class ConvNetwork(Network):
+    """The shared encoder and a linear layer. A subclass puts its own step between them."""
+
+    def __init__(
+        self,
+        vocabulary: int,
+        classes: int,
+        *,
+        dropout: float,
+        segments: int = 1,
+        extra_features: int = 0,
+        **encoder: Any,
+    ) -> None:
+        super().__init__()
+        self.segments = segments
+        self.encoder = Encoder(vocabulary, **encoder)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(self.encoder.size + extra_features, classes)
+
+    def summarise(self, pooled: Tensor) -> Tensor:
+        """From [text, segment, feature] to what the linear layer reads."""
+        raise NotImplementedError
+
+    def attention(self, pooled: Tensor) -> Tensor | None:
+        """A weight for each pooled feature, in a network that has them."""
+        return None
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.output(self.dropout(self.summarise(self.encoder(ids, self.segments))))
+
+    def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
+        """Each feature times its gradient, credited to the n-gram that won its pooling."""
+        pooled = self.encoder(ids, self.segments).requires_grad_()
+        with torch.enable_grad():
+            logits = self.output(self.summarise(pooled))[0]
+            (gradient,) = torch.autograd.grad(logits[target] - logits.mean(), pooled)
+        active = pooled > 0
+        tokens = features.tokens(text)
+        starts, ends = (
+            edge[active].tolist() for edge in self.encoder.winning_spans(ids, self.segments)
+        )
+        won: dict[str, list[int]] = defaultdict(list)
+        for feature, (start, end) in enumerate(zip(starts, ends, strict=True)):
+            won[features.separator.join(tokens[start:end]).strip()].append(feature)
+        won.pop("", None)
+        shares = (pooled * gradient)[active].cpu().numpy()
+        names = {ngram: ngram for ngram in won}
+        if (attention := self.attention(pooled)) is not None:
+            weights = attention[active].cpu().numpy()
+            names = {
+                ngram: f"{ngram} (attention {weights[won[ngram]].mean():.2f})" for ngram in won
+            }
+        return [(names[ngram], float(shares[won[ngram]].sum())) for ngram in won]

@@ -1,0 +1,25 @@
+"""TextCNN with an LSTM that reads the pooled segments in order, beside the global pool."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from wenbench.neural.network import ConvNetwork
+from wenbench.neural.recurrent import Lstm
+
+
+class CnnLstm(ConvNetwork):
+    reader_type = Lstm
+
+    def __init__(self, vocabulary: int, classes: int, *, hidden: int, **shared: Any) -> None:
+        super().__init__(vocabulary, classes, extra_features=hidden, **shared)
+        self.reader = self.reader_type(self.encoder.size, hidden)
+
+    def summarise(self, pooled: Tensor) -> Tensor:
+        strongest = functional.max_pool2d(pooled[:, None].permute(0, 3, 1, 2), (1, self.segments))
+        return torch.cat([strongest.flatten(1), self.reader(pooled)], 1)
+
+
+NETWORK = CnnLstm

@@ -1,0 +1,42 @@
+"""The training recipe, and how it follows the size of the data."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+_TOKENS_PER_BATCH = 1 << 16
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int | None = None
+    batch_size: int | None = None
+    patience: int | None = None
+    learning_rate: float = 4e-3
+    warmup: float = 0.1
+    weight_decay: float = 0.01
+    label_smoothing: float = 0.1
+    token_dropout: float = 0.1
+    precision: str = "auto"
+
+    def plan(self, lengths: np.ndarray) -> "Plan":
+        """Fill in what was left open: more texts take larger batches and fewer epochs."""
+        texts = len(lengths)
+        wanted = min(0.75 * math.sqrt(texts), _TOKENS_PER_BATCH / max(lengths.mean(), 1), 256)
+        batch_size = self.batch_size or 2 ** round(math.log2(max(wanted, 2)))
+        epochs = self.epochs or max(3, round(60 * texts**-0.2))
+        return Plan(epochs, batch_size, self.patience or max(3, epochs // 2))
+
+    def pace(self, progress: float) -> float:
+        """The share of the learning rate that is used: one cycle, up and then down to zero."""
+        if progress < self.warmup:
+            return progress / self.warmup
+        return (1 - progress) / (1 - self.warmup)
+
+
+@dataclass(frozen=True)
+class Plan:
+    epochs: int
+    batch_size: int
+    patience: int

@@ -1,0 +1,153 @@
+"""The one training loop."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from wenbench.errors import UserError
+from wenbench.features.sequences import PADDING, UNKNOWN, Ragged
+from wenbench.models.base import FitContext
+from wenbench.neural.batches import training_batches
+from wenbench.neural.branches import Branches
+from wenbench.neural.checkpoint import Checkpoint, Progress
+from wenbench.neural.device import resolve_precision
+from wenbench.neural.optimizer import Optimizer
+from wenbench.neural.recipe import Recipe
+from wenbench.progress import track
+
+# Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
+FEWEST_TO_CHOOSE_BY = 30
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: list[Ragged]  # one for each branch
+    targets: np.ndarray
+
+
+@contextmanager
+def seeded(*seeds: int) -> Iterator[np.random.Generator]:
+    """Randomness that depends on `seeds` alone. The caller's own is put back afterwards."""
+    rng = np.random.default_rng([seed % 2**64 for seed in seeds])
+    with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
+        torch.manual_seed(int(rng.integers(2**63)))
+        yield rng
+
+
+class Trainer:
+    def __init__(self, network: Branches, recipe: Recipe, train: Examples, valid: Examples) -> None:
+        self.network, self.recipe, self.train, self.valid = network, recipe, train, valid
+        self.plan = recipe.plan(train.inputs[0].lengths)
+        self.device = network.device.type
+        self.precision = resolve_precision(recipe.precision, self.device)
+        self.optimizer = Optimizer(network, recipe)
+        self.scaler: Any = torch.amp.GradScaler(self.device, enabled=self.precision == "float16")
+
+    def fit(self, context: FitContext, settings: object) -> None:
+        """Train, leaving the network with the weights of its best epoch."""
+        tensors = [*self.network.state_dict().values(), *self.optimizer.tensors]
+        checkpoint = self._checkpoint(context, settings)
+        progress = checkpoint.restore(tensors) if checkpoint else Progress()
+        if progress.loss_scaling:
+            self.scaler.load_state_dict(progress.loss_scaling)
+        for point in progress.curves:
+            context.record(*point)
+        context.seconds["fit"] += progress.seconds
+        started = time.perf_counter() - progress.seconds
+
+        while not self._finished(progress):
+            progress.epoch += 1
+            # Seeded afresh, so that an epoch is the same whether or not the fit was interrupted.
+            with seeded(context.seed, progress.epoch) as rng:
+                measures = self._train_epoch(progress.epoch, rng) | self._validate()
+            for name, value in measures.items():
+                progress.curves.append((name, progress.epoch, value))
+                context.record(name, progress.epoch, value)
+            self._keep_if_best(progress, measures)
+            progress.seconds = time.perf_counter() - started
+            progress.loss_scaling = self.scaler.state_dict()
+            if checkpoint:
+                checkpoint.save(progress, tensors)
+
+        if progress.best_weights:
+            self.network.load_state_dict(progress.best_weights)
+        self.optimizer.zero_grad()
+        self.network.eval()
+        context.chosen.update(
+            epochs=progress.epoch,
+            best_epoch=progress.best_epoch,
+            batch_size=self.plan.batch_size,
+            precision=self.precision,
+        )
+
+    def _train_epoch(self, epoch: int, rng: np.random.Generator) -> dict[str, float]:
+        self.network.train()
+        batches = training_batches(self.train.inputs[0].lengths, self.plan.batch_size, rng)
+        total = torch.zeros((), device=self.device)
+        for step, rows in enumerate(track(batches, f"Epoch {epoch}/{self.plan.epochs}")):
+            batch = [self._drop_tokens(each.padded(rows), rng) for each in self.train.inputs]
+            done = (epoch - 1 + (step + 0.5) / len(batches)) / self.plan.epochs
+            total += len(rows) * self._step(batch, self.train.targets[rows], self.recipe.pace(done))
+        loss = total.item() / len(self.train.targets)
+        if not math.isfinite(loss):
+            raise UserError(f"Training diverged in epoch {epoch}. Lower model.learning_rate.")
+        return {"loss/train": loss}
+
+    def _step(self, batch: list[np.ndarray], targets: np.ndarray, pace: float) -> torch.Tensor:
+        half = self.precision != "float32"
+        with torch.autocast(self.device, getattr(torch, self.precision) if half else None, half):
+            logits = self.network(batch)
+        # Each branch answers for itself, or the one that memorises faster would starve the other.
+        loss = torch.stack([self._loss(branch, targets) for branch in logits])
+        self.optimizer.zero_grad()
+        self.scaler.scale(loss.sum()).backward()
+        self.scaler.step(self.optimizer, pace)
+        self.scaler.update()
+        return loss.detach().mean()
+
+    def _loss(self, logits: torch.Tensor, targets: np.ndarray) -> torch.Tensor:
+        wanted = torch.tensor(targets, dtype=torch.long, device=logits.device)
+        return functional.cross_entropy(logits, wanted, label_smoothing=self.recipe.label_smoothing)
+
+    def _drop_tokens(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        ids[(rng.random(ids.shape) < self.recipe.token_dropout) & (ids != PADDING)] = UNKNOWN
+        return ids
+
+    def _validate(self) -> dict[str, float]:
+        if not len(self.valid.targets):
+            return {}
+        scores = self.network.eval().scores(self.valid.inputs)
+        return {
+            "loss/valid": self._loss(torch.from_numpy(scores), self.valid.targets).item(),
+            "accuracy/valid": float(np.mean(scores.argmax(1) == self.valid.targets)),
+        }
+
+    def _keep_if_best(self, progress: Progress, measures: dict[str, float]) -> None:
+        if len(self.valid.targets) < FEWEST_TO_CHOOSE_BY:
+            progress.best_epoch = progress.epoch
+        elif measures["accuracy/valid"] >= progress.best_accuracy:
+            progress.best_epoch, progress.best_accuracy = progress.epoch, measures["accuracy/valid"]
+            weights = self.network.state_dict().items()
+            progress.best_weights = {name: each.to("cpu", copy=True) for name, each in weights}
+
+    def _finished(self, progress: Progress) -> bool:
+        stalled = progress.epoch - progress.best_epoch >= self.plan.patience
+        return stalled or progress.epoch >= self.plan.epochs
+
+    def _checkpoint(self, context: FitContext, settings: object) -> Checkpoint | None:
+        if context.checkpoints is None:
+            return None
+        arrays = [each.cpu().numpy() for each in self.network.state_dict().values()]
+        for examples in (self.train, self.valid):
+            arrays.append(examples.targets)
+            for each in examples.inputs:
+                arrays += [each.ids, each.lengths]
+        identity = [settings, self.recipe, self.device, self.precision, context.seed]
+        return Checkpoint(context.checkpoints, identity, arrays)
