@@ -4,6 +4,12 @@ defaults:
   - features: tfidf
   - model: svm
   - experiment: null
+  # A named choice of model and data keys together, for a study to sweep over.
+  - setting: null
+  # Hydra would write a log and a config into a folder before anybody had checked that it is free,
+  # so wenbench writes both itself.
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
 
 seed: 0
 device: auto
@@ -21,3 +27,12 @@ tokenizer:
   stop_words: null
   pos: null
   drop: []
+
+hydra:
+  output_subdir: null
+  # Left empty, each is named after the time, the model and the data.
+  run:
+    dir: ""
+  sweep:
+    dir: ""
+    subdir: ""

@@ -1,4 +1,9 @@
 import os
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from importlib import resources
 from pathlib import Path
 
 import pytest
@@ -22,3 +27,68 @@ def corpora():
     if not folder:
         pytest.skip("WENBENCH_CORPORA is not set")
     return Path(folder)
+
+
+@dataclass
+class Finished:
+    """How a command ended."""
+
+    status: int
+    out: str
+    err: str
+
+    def succeeded(self):
+        assert self.status == 0, self.out + self.err
+        return self
+
+    def refused(self, *words):
+        """A user's mistake: a non-zero exit, and at most two lines that hold all of `words`."""
+        assert self.status != 0, self.out
+        assert 1 <= len(self.err.strip().splitlines()) <= 2, self.err
+        assert all(word in self.err for word in words), self.err
+        return self
+
+
+@pytest.fixture
+def wenbench(tmp_path, monkeypatch, capsys):
+    """Run a command in this process, in tmp_path: `wenbench("train", "model=nb").succeeded()`."""
+    from wenbench.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Finished(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def wenbench_process(tmp_path):
+    """Run a command in a new process, in tmp_path. `env` adds variables; `stdin` is bytes."""
+
+    def run(*arguments, stdin=b"", env=None):
+        env = {**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})}
+        command = [sys.executable, "-m", "wenbench", *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, env=env)
+        texts = (stream.decode(env["PYTHONIOENCODING"]) for stream in (done.stdout, done.stderr))
+        return Finished(done.returncode, *(text.replace("\r\n", "\n") for text in texts))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def small_corpus(tmp_path_factory):
+    """240 of the bundled headlines in three classes, as a `label<TAB>text` file."""
+    sample = resources.files("wenbench") / "data" / "samples" / "headlines.tsv"
+    by_label = defaultdict(list)
+    for line in sample.read_text(encoding="utf-8").splitlines():
+        by_label[line.split("\t")[0]].append(line)
+    classes = sorted(by_label.values(), key=len)[-3:]
+    path = tmp_path_factory.mktemp("corpus") / "small.tsv"
+    path.write_text("".join(f"{line}\n" for lines in classes for line in lines[:80]), "utf-8")
+    return path

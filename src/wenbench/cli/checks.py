@@ -1,0 +1,120 @@
+"""Mistakes in a config that can be found without importing anything heavy."""
+
+import inspect
+import typing
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from omegaconf import DictConfig, OmegaConf
+
+from wenbench.cli.loader import Loader, suggestion
+from wenbench.cli.overrides import FILE_KEYS
+from wenbench.data.spec import DataSpec
+from wenbench.errors import UserError
+
+Spec = TypeVar("Spec")
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+# Words that scikit-learn and the networks take in place of a number.
+_RULES = ("auto", "scale", "sqrt", "log2")
+
+
+def flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict) and value:
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def check_overrides(loader: Loader, jobs: Sequence[Sequence[str]]) -> None:
+    """Every key must be one that some job has, and its value must be like the default."""
+    defaults_by_line: dict[str, list[DictConfig]] = {}
+    for lines in jobs:
+        defaults = loader.defaults(lines)
+        for line in filter(loader.sets_value, lines):
+            defaults_by_line.setdefault(line, []).append(defaults)
+    for line, candidates in defaults_by_line.items():
+        (override,) = loader.parse([line])
+        configs = {id(config): config for config in candidates}.values()
+        having = [config for config in configs if not loader.is_absent(line, config)]
+        if not having:
+            raise UserError(_unknown_key(override.key_or_group, candidates[0], loader))
+        if line.startswith(("+", "~")) or override.key_or_group.startswith(("data.", "split.")):
+            continue  # their specs say exactly what these take
+        for config in having:
+            default = OmegaConf.select(
+                config, override.key_or_group, throw_on_resolution_failure=False
+            )
+            _check_like_default(override.key_or_group, override.value(), default)
+
+
+def _unknown_key(key: str, config: DictConfig, loader: Loader) -> str:
+    plain = typing.cast(dict[str, Any], OmegaConf.to_container(config))
+    del plain["hydra"]
+    known = [name for name in flatten(plain) if not name.endswith("_")] + loader.list_groups("")
+    parent, _, last = key.rpartition(".")
+    elsewhere = [name for name in known if name.rpartition(".")[2] == last]
+    hint = f" Did you mean {elsewhere[0]}?" if elsewhere else suggestion(key, known)
+    choice = config.hydra.runtime.choices.get(parent) if parent != "data" else None
+    siblings = plain.get(parent)
+    names = [name for name in (siblings if isinstance(siblings, dict) else plain) if name[0] != "_"]
+    where = (
+        f"{parent}={choice} has" if choice else f"{parent} has" if siblings else "At the top are"
+    )
+    return f"There is no key {key}.{hint}\n{where}: {', '.join(names) or 'no keys'}."
+
+
+def _check_like_default(key: str, value: Any, default: Any) -> None:
+    if value is None or "${" in str(value):
+        return
+    if isinstance(default, DictConfig):
+        raise UserError(f"{key} is a group of keys. Set one of them, as in {key}.KEY=VALUE.")
+    if isinstance(default, bool):
+        fits = isinstance(value, bool)
+    elif isinstance(default, int | float):
+        fits = type(value) in (int, float, list) or value in _RULES
+    else:
+        return
+    if not fits:
+        kind = "true or false" if isinstance(default, bool) else "a number"
+        raise UserError(f"{key} takes {kind}, such as its default {default}, but got {value}.")
+
+
+def check_settings(settings: dict[str, Any]) -> None:
+    if absent := {"model", "data", "split", "seed", "device"} - settings.keys():
+        raise UserError(f"A run needs {absent.pop()}. Don't remove it with ~.")
+    seed, device = settings["seed"], settings["device"]
+    if type(seed) is not int or not 0 <= seed < 2**32:
+        raise UserError(f"seed takes a whole number from 0 to {2**32 - 1}, but got {seed}.")
+    if device not in DEVICES:
+        raise UserError(f"device takes one of {', '.join(DEVICES)}, but got {device}.")
+    for key, value in flatten(settings).items():
+        # A bare word may be the name of something built in.
+        names_file = isinstance(value, str) and not (value.isascii() and value.isidentifier())
+        if key.rpartition(".")[2] in FILE_KEYS and names_file:
+            path = Path(value).expanduser().absolute()
+            if not path.is_file():
+                raise UserError(f"{key} must name a file, and there is none at {path}")
+
+
+def build_spec(spec: type[Spec], group: str, values: dict[str, Any]) -> Spec:
+    """A spec checks its own values; a key that it lacks can still come in with `+`."""
+    keys = inspect.signature(spec).parameters
+    for key in values.keys() - keys.keys():
+        raise UserError(f"There is no key {group}.{key}.{suggestion(key, keys)}")
+    return spec(**values)
+
+
+def check_some_corpus_exists(specs: Sequence[DataSpec]) -> None:
+    """One missing corpus fails only its own jobs, but with all missing there is nothing to run."""
+    paths = [Path(str(spec.path)).expanduser() for spec in specs if spec.path and not spec.url]
+    if len(paths) == len(specs) and not any(path.exists() for path in paths):
+        beside = [file.name for file in paths[0].parent.glob("*")]
+        raise UserError(
+            f"There is no file or folder at {paths[0].absolute()}\n"
+            f"Check data.path.{suggestion(paths[0].name, beside)}"
+        )

@@ -1,0 +1,160 @@
+"""From overrides to a job: compose, check, and build the typed parts."""
+
+import contextlib
+import functools
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from typing import TYPE_CHECKING, Any, cast
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from wenbench.cli import checks
+from wenbench.cli.loader import Loader, explained
+from wenbench.cli.overrides import quote_override
+from wenbench.data.spec import DataSpec, SplitSpec
+from wenbench.errors import Unsuited, UserError
+from wenbench.results import Provenance
+
+if TYPE_CHECKING:
+    from wenbench.experiment import Job
+    from wenbench.models.base import Model
+
+_LIBRARIES = ("wenbench", "numpy", "scipy", "pandas", "scikit-learn", "torch", "rjieba", "jieba")
+
+
+@dataclass(frozen=True)
+class Config:
+    """One job's config as plain values, with every interpolation resolved."""
+
+    settings: dict[str, Any]
+    choices: dict[str, str | None]
+    overrides: list[str]
+
+    @property
+    def model_name(self) -> str:
+        return str(self.choices["model"])
+
+    @property
+    def flat(self) -> dict[str, Any]:
+        return checks.flatten(self.settings)
+
+    @property
+    def data(self) -> DataSpec:
+        return checks.build_spec(DataSpec, "data", self.settings["data"])
+
+    @property
+    def split(self) -> SplitSpec:
+        return checks.build_spec(SplitSpec, "split", self.settings["split"])
+
+
+def compose(overrides: Sequence[str], loader: Loader | None = None) -> Config:
+    """Compose and check one job from overrides as a person types them."""
+    loader = loader or Loader()
+    lines = [quote_override(override) for override in overrides]
+    checks.check_overrides(loader, [lines])
+    return resolve(loader, loader.compose(lines))
+
+
+def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
+    """Resolve and check a config. A running job's has lost its `hydra` node, so pass that too."""
+    with explained():
+        if hydra is None:
+            hydra = composed.hydra
+            # For ${hydra:...}. Launchers write to the node that this makes read-only.
+            HydraConfig.instance().set_config(composed)
+            OmegaConf.set_readonly(hydra, False)
+        settings = plain(composed, resolve=True)
+        if members := settings.get("model", {}).get("members"):
+            settings["model"]["members"] = _compose_members(loader, composed, members)
+    choices = hydra.runtime.choices
+    config = Config(
+        settings,
+        {group: choice for group, choice in choices.items() if not group.startswith("hydra/")},
+        list(hydra.overrides.task),
+    )
+    checks.check_settings(config.settings)
+    config.data, config.split  # noqa: B018 (building them checks them)
+    return config
+
+
+def plain(composed: DictConfig, resolve: bool) -> dict[str, Any]:
+    """The config as dicts and lists, without Hydra's own part."""
+    own = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
+    return cast(dict[str, Any], OmegaConf.to_container(own, resolve=resolve, throw_on_missing=True))
+
+
+def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[str, Any]:
+    """Each member is what `model=NAME` gives, with the ensemble's own tokenizer and seed."""
+    if not isinstance(names, list) or len(set(map(str, names))) < len(names):
+        raise UserError("model.members takes a list of different models, such as [svm,cnn].")
+    shared = plain(composed, resolve=False)
+    members = {}
+    for name in names:
+        alone = loader.compose([quote_override(f"model={name}")])
+        if "members" in alone.model:
+            raise UserError(f"{name} is an ensemble itself. Take it out of model.members.")
+        own = {key: alone[key] for key in ("model", "features")}
+        members[name] = OmegaConf.to_container(OmegaConf.create(shared | own).model, resolve=True)
+    return members
+
+
+def build_model(settings: dict[str, Any]) -> "Model":
+    """Constructors only store and validate, so what they raise is a mistake in the config."""
+    try:
+        return instantiate(settings, _convert_="all")
+    except InstantiationException as error:
+        cause: BaseException = error
+        while isinstance(cause, InstantiationException) and cause.__cause__:
+            cause = cause.__cause__
+        if isinstance(cause, UserError):
+            raise cause from None
+        reason = str(cause).split("\n")[0]
+        raise UserError(
+            f"Can't build the model: {reason}\nCheck its keys with --cfg job."
+        ) from error
+
+
+def build_job(config: Config, command: str = "", job_key: str = "") -> tuple["Job", DataSpec]:
+    from wenbench.experiment import Job
+
+    job = Job(
+        name=config.model_name,
+        make_model=functools.partial(build_model, config.settings["model"]),
+        split=config.split,
+        seed=config.settings["seed"],
+        device=config.settings["device"],
+        provenance=provenance(config, command, job_key),
+    )
+    return job, config.data
+
+
+def provenance(config: Config, command: str, job_key: str) -> Provenance:
+    return Provenance(
+        settings=config.flat,
+        choices=config.choices,
+        overrides=config.overrides,
+        command=command,
+        versions=_versions(),
+        job_key=job_key,
+    )
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"python": platform.python_version(), **libraries}
+
+
+def check_runnable(config: Config, here: bool = True) -> None:
+    """The checks that need heavy imports. `here` is false for a job bound for another machine."""
+    if here and config.settings["device"] not in ("auto", "cpu"):
+        from wenbench.neural.device import resolve_device
+
+        resolve_device(config.settings["device"])
+    with contextlib.suppress(Unsuited):  # the job itself records that it is skipped
+        build_model(config.settings["model"])

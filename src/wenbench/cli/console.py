@@ -1,0 +1,82 @@
+"""Where the log goes, and text that any console can show."""
+
+import io
+import logging
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+_PACKAGE = logging.getLogger("wenbench")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def tolerate_any_text() -> None:
+    """A GBK or cp1252 stream gets an escape in place of a character that it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def wants_tracebacks() -> bool:
+    return os.environ.get("HYDRA_FULL_ERROR") == "1"
+
+
+def printable(text: str) -> str:
+    """Messages quote users' files, whose control characters a terminal would obey."""
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def shell_words(words: Sequence[str]) -> str:
+    """The words as they would be typed at this system's prompt."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+class _ConsoleFormatter(logging.Formatter):
+    """The message alone: a traceback goes only to the log file."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        level = f"{record.levelname.capitalize()}: " if record.levelno > logging.INFO else ""
+        return level + printable(record.getMessage())
+
+
+@contextmanager
+def logging_to(stream: TextIO) -> Iterator[None]:
+    """Show the log on a stream, unless an enclosing block does so already."""
+    if any(isinstance(handler.formatter, _ConsoleFormatter) for handler in _PACKAGE.handlers):
+        yield
+        return
+    handler = logging.StreamHandler(stream)
+    handler.setFormatter(_ConsoleFormatter())
+    handler.addFilter(lambda record: not getattr(record, "file_only", False))
+    with _attached(handler):
+        yield
+
+
+@contextmanager
+def logging_to_file(path: Path) -> Iterator[None]:
+    handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    with _attached(handler):
+        yield
+
+
+@contextmanager
+def _attached(handler: logging.Handler) -> Iterator[None]:
+    level, propagate = _PACKAGE.level, _PACKAGE.propagate
+    _PACKAGE.setLevel(min(_PACKAGE.getEffectiveLevel(), logging.INFO))
+    # Some libraries give the root logger a handler, which would print every line twice.
+    _PACKAGE.propagate = False
+    _PACKAGE.addHandler(handler)
+    try:
+        yield
+    finally:
+        _PACKAGE.removeHandler(handler)
+        _PACKAGE.setLevel(level)
+        _PACKAGE.propagate = propagate
+        handler.close()

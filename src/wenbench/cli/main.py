@@ -1,0 +1,69 @@
+"""The `wenbench` command: pick a subcommand, and turn a mistake into a line or two."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from typing import NoReturn
+
+from wenbench.cli import console
+from wenbench.errors import UserError
+
+# Each is a module with add_arguments(parser) and run(args), imported only when it is called.
+COMMANDS = {
+    "train": ("train", "train and score one model, or compare many"),
+    "inspect": ("inspect_arguments", "show how a corpus is read, and what is wrong with it"),
+    "report": ("report", "compare finished runs"),
+    "predict": ("predict", "classify new texts with a finished run"),
+}
+MISTAKE, INTERRUPTED = 2, 130
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def main(arguments: Sequence[str] | None = None, program: str | None = None) -> int:
+    """Run a command and return its exit status. `program` is what the user typed to get here."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    console.tolerate_any_text()
+    try:
+        # Other commands print data on standard output, which a log must stay out of.
+        with console.logging_to(sys.stdout if arguments[:1] == ["train"] else sys.stderr):
+            return _dispatch(arguments, program)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (UserError, OSError) as error:
+        if console.wants_tracebacks():
+            raise
+        print(f"Error: {console.printable(str(error))}", file=sys.stderr)
+        return MISTAKE
+    except KeyboardInterrupt as interrupt:
+        print("\nInterrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
+        return INTERRUPTED
+
+
+def _dispatch(arguments: list[str], program: str | None) -> int:
+    name, *rest = arguments or ["--help"]
+    if name not in COMMANDS:
+        name = _top_parser().parse_args([name]).command
+    module, summary = COMMANDS[name]
+    command = importlib.import_module(f"wenbench.cli.{module}")
+    parser = Parser(prog=program or f"wenbench {name}", description=f"{summary.capitalize()}.")
+    command.add_arguments(parser)
+    parser.set_defaults(command_line=f"{parser.prog} {console.shell_words(rest)}".strip())
+    return command.run(parser.parse_intermixed_args(rest)) or 0
+
+
+def _top_parser() -> Parser:
+    parser = Parser(prog="wenbench", description="Compare text classifiers on Chinese corpora.")
+    parser.add_argument("--version", action="version", version=metadata.version("wenbench"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

@@ -1,0 +1,161 @@
+"""A sweep: check every job, let Hydra's sweeper and launcher run them, and write the report."""
+
+import copy
+import glob
+import logging
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig
+
+from wenbench.cli import checks, console, folders, grid, identity, job
+from wenbench.cli.config import Config, check_runnable, resolve
+from wenbench.cli.loader import Loader, explained
+from wenbench.errors import UserError
+from wenbench.results import RESULT_FILE, Result, read_result
+
+log = logging.getLogger(__name__)
+
+
+def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int:
+    lines = grid.with_preset(base, typed)
+    configs = _check_jobs(loader, base, lines)
+    with explained():
+        named_folder = base.hydra.sweep.dir or base.hydra.run.dir
+    folder = Path(named_folder or folders.new_folder(identity.sweep_name(configs)))
+    master = copy.deepcopy(base)
+    master.hydra.mode = RunMode.MULTIRUN
+    master.hydra.sweep.dir = str(folder)
+    is_grid = _chose(base, "sweeper", "BasicSweeper")
+    if is_grid:
+        master.hydra.sweeper.params = None  # they are among the lines, quoted as Hydra needs
+    arguments = lines if is_grid else typed
+    master.hydra.overrides.task = [
+        line for line in arguments if line not in base.hydra.overrides.hydra
+    ]
+    task = SweepJob(loader, command, grid.swept_keys(loader, lines), len(configs) if is_grid else 0)
+
+    earlier_failures = _failures(folder)
+    log.info("Sweep in %s", folder)
+    if not named_folder:
+        # Said now, since a killed process has no last word.
+        log.info(
+            "If it stops, add %s to resume.", console.shell_words([f"hydra.sweep.dir={folder}"])
+        )
+    with job.resume_hint(command, "hydra.sweep.dir", folder):
+        crash = _launch(loader, master, task)
+        if any(folder.rglob(RESULT_FILE)):
+            from wenbench.reporting.compare import write_report
+
+            write_report([folder], folder)
+
+    failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
+    for path in failed:
+        _complain(f"{path.name} failed: {read_result(path)['reason']}")
+    if crash:
+        _complain(f"The sweep stopped early: {crash}")
+    if failed or crash:
+        _complain(f"To try again: {job.resume_command(command, 'hydra.sweep.dir', folder)}")
+    return 1 if failed or crash else 0
+
+
+def _check_jobs(loader: Loader, base: DictConfig, lines: list[str]) -> list[Config]:
+    """Find any job's mistake before the first job starts; the quick checks come first."""
+    jobs = grid.list_jobs(loader, lines)
+    checks.check_overrides(loader, jobs)
+    if _chose(base, "sweeper", "BasicSweeper") and any(
+        o.is_interval_sweep() for o in loader.parse(lines)
+    ):
+        raise UserError("interval() needs a sweeper that searches. List values, or use range().")
+    configs = [resolve(loader, loader.compose(loader.without_absent_keys(job))) for job in jobs]
+    checks.check_some_corpus_exists([config.data for config in configs])
+    # A cluster's login node has none of its GPUs.
+    here = not _chose(base, "launcher", "SlurmLauncher")
+    models = {
+        repr((config.settings["model"], config.settings["device"])): config for config in configs
+    }
+    for config in models.values():
+        check_runnable(config, here)
+    return configs
+
+
+def _chose(config: DictConfig, plugin: str, class_name: str) -> bool:
+    return bool(config.hydra[plugin]._target_.endswith(class_name))
+
+
+def _launch(loader: Loader, master: DictConfig, task: "SweepJob") -> str | None:
+    """Jobs catch their own errors, so what is returned is a killed worker or a launcher's fault."""
+    context = HydraContext(loader, Callbacks(master))
+    context.callbacks.on_multirun_start(config=master, config_name="config")
+    with explained():
+        sweeper = Plugins.instance().instantiate_sweeper(
+            config=master, hydra_context=context, task_function=task
+        )
+    try:
+        sweeper.sweep(list(master.hydra.overrides.task))
+    except Exception as error:
+        if console.wants_tracebacks():
+            raise
+        return f"{type(error).__name__}: {str(error).strip()}".split("\n")[0]
+    context.callbacks.on_multirun_end(config=master, config_name="config")
+    return None
+
+
+@dataclass(frozen=True)
+class SweepJob:
+    """Hydra's task function. A launcher may call it in another process or on another machine."""
+
+    loader: Loader
+    command: str
+    swept: list[str]
+    total: int  # 0 where a search decides how many
+
+    def __call__(self, settings: DictConfig) -> float:
+        hydra = HydraConfig.get()
+        config = resolve(self.loader, settings, hydra)
+        name = identity.job_name(config, self.swept)
+        wanted = Path(hydra.runtime.output_dir)
+        if not hydra.sweep.subdir:
+            # The job may have run before under another name, when other keys were swept.
+            suffix = f"_{identity.settings_key(config)[:6]}"
+            wanted = min(wanted.glob(f"*{glob.escape(suffix)}"), default=wanted / f"{name}{suffix}")
+        with console.logging_to(sys.stdout):
+            log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
+            result = self._run(config, wanted)
+            log.info("      %s: %s", name, _outcome(result))
+        return job.validation_score(result)
+
+    def _run(self, config: Config, wanted: Path) -> Result:
+        corpus: job.Corpus
+        try:
+            corpus = job.read_corpus(config)
+            key = identity.job_key(config, corpus.fingerprint)
+        except Exception as error:
+            corpus, key = error, identity.settings_key(config)
+        with folders.claim_in_sweep(wanted, key) as folder:
+            result = job.run_in_folder(folder, config, corpus, key, self.command)
+        if result["status"] == "ok":
+            folders.remove_failed_tries(wanted, identity.settings_key(config))
+        return result
+
+
+def _outcome(result: Result) -> str:
+    if result["status"] != "ok":
+        return f"{result['status']}: {result['reason']}".split("\n")[0]
+    seconds = sum(result["seconds"].values())
+    return f"test accuracy {result['metrics']['test']['accuracy']:.2%}, {seconds:.1f} s"
+
+
+def _failures(folder: Path) -> set[tuple[Path, int]]:
+    """With the time of each, which tells this sweep's from an earlier one's in the same folder."""
+    files = folder.rglob(RESULT_FILE)
+    return {(f.parent, f.stat().st_mtime_ns) for f in files if folders.status(f.parent) == "failed"}
+
+
+def _complain(message: str) -> None:
+    print(console.printable(message), file=sys.stderr)
