@@ -20,6 +20,16 @@ split:
   test: 0.1
   folds: null
 
+# How a classical model's setting is chosen when it is given as a list, as in model.C=[0.1,1,10].
+search:
+  _target_: wenbench.models.search.Search
+  grid: false  # search the model's own grid
+  folds: null  # cross-validate inside the training data; null asks the validation set
+  metric: accuracy
+
+# With two classes, also write ranking.csv and weights.csv.
+review: false
+
 tokenizer:
   _target_: wenbench.features.tokenizer.Tokenizer
   segmenter: rjieba

@@ -125,7 +125,9 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> tuple["Jo
     job = Job(
         name=config.model_name,
         make_model=functools.partial(build_model, config.settings["model"]),
+        data=config.data,
         split=config.split,
+        review=config.settings["review"],
         seed=config.settings["seed"],
         device=config.settings["device"],
         provenance=provenance(config, command, job_key),

@@ -33,15 +33,21 @@ class FitContext:
     # The training labels; a target is a position in this list.
     labels: list[str]
     seed: int = 0
-    # As the user asked for it. A model replaces "auto" with the device that it used.
+    # As the user asked for it. A model calls `use_device` with the one that it takes.
     device: str = "auto"
     # A folder for what an interrupted fit needs in order to go on.
     checkpoints: Path | None = None
     # Called with a curve's name, a step and a value.
     record: Callable[[str, int, float], None] = lambda name, step, value: None
+    # Called with a line for the log. Silent in all folds but one.
+    say: Callable[[str], None] = lambda line: None
     # Settings that the fit chose for itself, such as a smoothing or the best epoch.
     chosen: dict[str, Any] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    def use_device(self, device: str) -> None:
+        self.device = device
+        self.say(f"Device: {device}")
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:

@@ -1,0 +1,4 @@
+# How often each term occurs.
+defaults: [tfidf, _self_]
+
+weighting: counts

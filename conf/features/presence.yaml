@@ -1,0 +1,4 @@
+# Whether each term occurs.
+defaults: [tfidf, _self_]
+
+weighting: presence

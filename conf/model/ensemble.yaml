@@ -1,0 +1,5 @@
+# @package _global_
+# The members' scores, added with weights that are fitted on validation data.
+model:
+  _target_: wenbench.models.ensemble.Ensemble
+  members: [svm, weighted_nb, fasttext, cnn_attention]

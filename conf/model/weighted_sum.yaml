@@ -1,0 +1,5 @@
+# @package _global_
+# A committee's ranking of a table's rows by a weighted sum of its columns.
+model:
+  _target_: wenbench.models.baselines.WeightedSum
+  weights: null  # such as {novelty:3,budget:1}; null counts all numeric columns equally

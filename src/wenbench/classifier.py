@@ -1,0 +1,141 @@
+"""A trained model with all that it needs to classify raw input: cleaning, labels, calibration."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from wenbench import storage
+from wenbench.data.dataset import Inputs
+from wenbench.data.schema import Schema
+from wenbench.errors import UserError
+from wenbench.evaluation.calibration import calibration_error, probabilities
+from wenbench.evaluation.metrics import Metrics, score
+from wenbench.models.base import Model, Reason
+from wenbench.models.kinds import pack, unpack
+
+Raw: TypeAlias = str | Sequence[str] | pd.Series | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Task:
+    """What the labels mean."""
+
+    labels: list[str]
+    # The label whose recall is the sensitivity.
+    positive: str | None = None
+    # For a one-class model: what every label but `positive` is called.
+    outside: str | None = None
+    # A number for each label, where the labels are grades.
+    worth: dict[str, float] = field(default_factory=dict)
+
+    def truth(self, labels: np.ndarray) -> np.ndarray:
+        """`labels` as this model would name them."""
+        if self.outside is None:
+            return labels
+        return np.where(labels == self.positive, labels, self.outside)
+
+    def targets(self, labels: np.ndarray) -> np.ndarray:
+        """Positions in `self.labels`, and -1 for a label that training lacks."""
+        numbers, distinct = pd.factorize(self.truth(labels))
+        return pd.Index(self.labels).get_indexer(pd.Index(distinct))[numbers]
+
+    def metrics(self, answers: pd.DataFrame, calibrated: bool) -> Metrics:
+        """Score a table with the columns of `Classifier.answers` and a `label` column."""
+        true, predicted = answers["label"].to_numpy(object), answers["predicted"].to_numpy(object)
+        margins = answers["margin"].to_numpy() if "margin" in answers else None
+        metrics = score(true, predicted, self.labels, self.positive, margins)
+        if metrics and calibrated:
+            confidence = answers["confidence"].to_numpy()
+            metrics["calibration_error"] = calibration_error(confidence, true == predicted)
+        if metrics and self.worth:
+            errors = answers["label"].map(self.worth) - answers["predicted"].map(self.worth)
+            metrics["score_mae"] = float(errors.abs().mean())
+        return metrics
+
+
+@dataclass(frozen=True)
+class Classifier:
+    model: Model
+    task: Task
+    schema: Schema
+    # None where there was nothing to calibrate on, so that scores are only distances.
+    temperature: float | None
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels, in the order of the columns of `predict_proba`."""
+        return self.task.labels
+
+    @property
+    def calibrated(self) -> bool:
+        return self.temperature is not None
+
+    def predict(self, raw: Raw) -> list[str]:
+        """One label for each text, or for each row of a table."""
+        return [self.labels[n] for n in self.decision_function(raw).argmax(axis=1).tolist()]
+
+    def predict_proba(self, raw: Raw) -> np.ndarray:
+        """Probabilities, calibrated on validation data."""
+        if not self.calibrated:
+            raise UserError("This model has distances, not probabilities. Use decision_function.")
+        return self.confidences(self.decision_function(raw))
+
+    def decision_function(self, raw: Raw) -> np.ndarray:
+        """The model's own scores. The highest in a row wins."""
+        return self.model.scores(self._prepare(raw))
+
+    def explain(self, raw: Raw, top: int = 5) -> list[list[Reason]]:
+        """For each input, the terms or columns that spoke most for its predicted label."""
+        inputs = self._prepare(raw)
+        return self.model.explain(inputs, self.model.scores(inputs).argmax(axis=1), top)
+
+    def confidences(self, scores: np.ndarray) -> np.ndarray:
+        """Probabilities, or else signed distances from the boundary."""
+        if self.temperature is not None:
+            return probabilities(scores, self.temperature)
+        return scores - scores[:, ::-1] if len(self.labels) == 2 else scores
+
+    def answers(self, scores: np.ndarray) -> pd.DataFrame:
+        """For each row of scores, the label and how sure it is."""
+        winners = scores.argmax(axis=1)
+        table = pd.DataFrame(
+            {
+                "predicted": np.array(self.labels, dtype=object)[winners],
+                "confidence": self.confidences(scores).max(axis=1),
+            }
+        )
+        if self.task.positive in self.labels and len(self.labels) > 1:
+            own = self.labels.index(str(self.task.positive))
+            table["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
+        if self.task.worth:
+            table["predicted_score"] = table["predicted"].map(self.task.worth)
+        return table
+
+    def save(self, folder: str | Path) -> None:
+        state = {
+            "model": pack(self.model),
+            "task": asdict(self.task),
+            "schema": self.schema.state(),
+            "temperature": self.temperature,
+        }
+        storage.write_state(Path(folder), state)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            state = storage.read_state(folder)
+            schema = Schema.from_state(state["schema"])
+            return cls(unpack(state["model"]), Task(**state["task"]), schema, state["temperature"])
+        except UserError:
+            raise
+        except (KeyError, TypeError, ValueError) as error:
+            raise storage.damaged(folder, f"it holds a part that is unknown ({error})") from error
+
+    def _prepare(self, raw: Raw) -> Inputs:
+        if isinstance(raw, pd.DataFrame):
+            return self.schema.prepare(raw)
+        return self.schema.prepare([raw] if isinstance(raw, str) else list(raw))

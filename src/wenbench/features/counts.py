@@ -1,0 +1,165 @@
+"""Texts to a sparse matrix of word and character n-gram counts."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from scipy import sparse
+
+from wenbench.errors import UserError, need, need_whole
+from wenbench.features.ngrams import NgramIndex, runs
+from wenbench.features.tokenizer import Tokenizer, Unit
+from wenbench.features.tokens import Tokens
+from wenbench.features.word_lists import WordList, read_word_list
+from wenbench.models.base import State
+from wenbench.parallel import map_threads
+from wenbench.progress import track
+
+LONGEST_NGRAM = 20
+# From here on, terms that occur once cost time and memory and add no accuracy.
+_CHARACTERS_OF_A_LARGE_CORPUS = 500_000
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_SPACED_WORD = re.compile(r"[^\W\d\u3040-\u30ff\u3400-\u9fff]+")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Counting:
+    """Which terms are counted. docs/features.md explains each setting."""
+
+    tokenizer: Tokenizer | None = None
+    words: int | Literal["auto"] = "auto"
+    chars: int | Literal["auto"] = "auto"
+    min_count: int | Literal["auto"] = "auto"
+    max_terms: int | None = 1_000_000
+    vocabulary: WordList | None = None
+    cache: bool = False
+
+
+class TermCounter(Counting):
+    _tokenizer: Tokenizer
+    _indexes: dict[Unit, NgramIndex]
+
+    def check(self) -> None:
+        for key, longest in (("features.words", self.words), ("features.chars", self.chars)):
+            fits = longest == "auto" or longest in range(LONGEST_NGRAM + 1)
+            need(fits, key, longest, f"auto, or the longest n-gram, from 0 to {LONGEST_NGRAM}")
+        need(self.words or self.chars, "features.words", 0, "above 0 when features.chars is 0")
+        need_whole("features.min_count", self.min_count, 1, "auto")
+        need_whole("features.max_terms", self.max_terms, 1, None)
+
+    def fit_transform(self, inputs: Sequence[str], targets: Any = None) -> sparse.csr_array:
+        tokenizer = self.tokenizer or Tokenizer()
+        if self.vocabulary is not None:
+            words = read_word_list(self.vocabulary, "features.vocabulary")
+            self._tokenizer = tokenizer.with_words(words)
+            self._indexes = {"word": NgramIndex.from_state({"tokens": words, "keys": []})}
+            counts = self.transform_held_out(inputs)
+        else:
+            self._tokenizer = tokenizer.with_words(())
+            self._indexes, blocks = {}, []
+            for unit, index in self._planned_indexes(inputs).items():
+                blocks.append(deque(self._tokenizer.blocks(inputs, unit, self.cache)))
+                self._indexes[unit] = index.fit(blocks[-1])
+            counts = self._count(map(_drained, blocks), len(blocks[0]))
+        if not counts.nnz:
+            raise UserError(
+                "The training texts have no terms left to count. "
+                "Loosen tokenizer.* filters, features.min_count or features.vocabulary."
+            )
+        return counts
+
+    def transform(self, inputs: Sequence[str]) -> sparse.csr_array:
+        return self._count(self._tokenizer.blocks(inputs, unit) for unit in self._indexes)
+
+    def transform_held_out(self, inputs: Sequence[str]) -> sparse.csr_array:
+        return self._count(self._tokenizer.blocks(inputs, u, self.cache) for u in self._indexes)
+
+    @property
+    def saved_seconds(self) -> float:
+        return self._tokenizer.saved_seconds
+
+    def names(self, columns: np.ndarray) -> list[str]:
+        names = np.empty(len(columns), dtype=object)
+        start = 0
+        for unit, index in self._indexes.items():
+            end = start + sum(index.sizes)
+            here = (start <= columns) & (columns < end)
+            names[here] = index.names(columns[here] - start, " " if unit == "word" else "")
+            start = end
+        return names.tolist()
+
+    def state(self) -> State:
+        indexes = {unit: index.state() for unit, index in self._indexes.items()}
+        return {"tokenizer": self._tokenizer.state(), "indexes": indexes}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        counter = cls()
+        counter._tokenizer = Tokenizer.from_state(state["tokenizer"])
+        counter._indexes = {unit: NgramIndex.from_state(s) for unit, s in state["indexes"].items()}
+        return counter
+
+    def _planned_indexes(self, texts: Sequence[str]) -> dict[Unit, NgramIndex]:
+        # Character pairs help in Chinese but are noise in English, where word pairs help.
+        words, chars = (1, 2) if is_chinese(texts) else (2, 0 if self.words else 2)
+        longest: dict[Unit, int] = {
+            "word": words if self.words == "auto" else self.words,
+            "char": chars if self.chars == "auto" else self.chars,
+        }
+        least = self.min_count
+        if least == "auto":
+            least = 2 if sum(map(len, texts)) > _CHARACTERS_OF_A_LARGE_CORPUS else 1
+        return {u: NgramIndex(int(n), least, self.max_terms) for u, n in longest.items() if n}
+
+    def _count(
+        self, units: Iterable[Iterable[Tokens]], blocks: int | None = None
+    ) -> sparse.csr_array:
+        # Byte arrays grow in place, where joining the parts at the end would hold them twice.
+        counts, columns, ends = bytearray(), bytearray(), [np.zeros(1, np.int64)]
+        parts = map_threads(self._count_block, zip(*units, strict=True))
+        for block_counts, block_columns, block_ends in (
+            track(parts, "Counting", blocks) if blocks else parts
+        ):
+            counts += block_counts.data
+            columns += block_columns.data
+            ends.append(block_ends + ends[-1][-1])
+        starts = np.concatenate(ends)
+        return sparse.csr_array(
+            (
+                np.frombuffer(counts, np.float32),
+                np.frombuffer(columns, np.int32),
+                starts.astype(np.int32) if starts[-1] < 2**31 else starts,
+            ),
+            shape=(len(starts) - 1, sum(sum(index.sizes) for index in self._indexes.values())),
+        )
+
+    def _count_block(self, units: tuple[Tokens, ...]) -> tuple[np.ndarray, ...]:
+        """Sorting integers that hold a row above a column lays the cells out as CSR does."""
+        row_keys = np.arange(len(units[0].lengths) + 1, dtype=np.int64) << 32
+        keys, first_column = [], 0
+        for index, block in zip(self._indexes.values(), units, strict=True):
+            rows = np.repeat(row_keys[:-1], block.lengths)
+            for size, numbers in zip(index.sizes, index.lookup(block), strict=True):
+                # An unknown term is -1, all ones, so its key stays negative and sorts first.
+                keys.append((rows + first_column + numbers) | (numbers >> 31))
+                first_column += size
+        ordered = np.concatenate(keys)
+        ordered.sort()
+        cells, counts = runs(ordered[np.searchsorted(ordered, 0) :])
+        ends = np.searchsorted(cells, row_keys[1:])
+        return counts.astype(np.float32), cells.astype(np.int32), ends
+
+
+def is_chinese(texts: Sequence[str]) -> bool:
+    """Whether a sample of the texts has a Chinese character for every two spaced words."""
+    sample = " ".join(text[:300] for text in texts[:: max(1, len(texts) // 200)])
+    return 2 * len(_UNSPACED.findall(sample)) >= len(_SPACED_WORD.findall(sample))
+
+
+def _drained(blocks: deque[Tokens]) -> Iterator[Tokens]:
+    """Let go of each block once it has been counted."""
+    while blocks:
+        yield blocks.popleft()

@@ -1,0 +1,48 @@
+"""The steps that lead from inputs to the matrix that a classical model is fed."""
+
+from typing import Any, Protocol, Self, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from wenbench.models.base import State
+
+Matrix: TypeAlias = sparse.csr_array | np.ndarray
+
+
+class Stage(Protocol):
+    def fit_transform(self, inputs: Any, targets: np.ndarray) -> Any: ...
+
+    def transform(self, inputs: Any) -> Matrix: ...
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def from_state(cls, state: State) -> Self: ...
+
+
+class Encoder(Stage, Protocol):
+    """The first stage. It ignores the labels, so a search runs it once."""
+
+    # Segmenting time that the cache saved.
+    saved_seconds: float
+
+    def transform_held_out(self, inputs: Any) -> Matrix:
+        """`transform` for validation data, which is worth caching."""
+
+    def names(self, columns: np.ndarray) -> list[str]: ...
+
+
+class Refiner(Stage, Protocol):
+    """A later stage: a dataclass that is fitted again in each fold of a search."""
+
+    # For each output column, the input column that it comes from.
+    sources: np.ndarray
+
+    def check(self) -> None: ...
+
+
+class Features(Protocol):
+    """What a file in conf/features describes."""
+
+    def stages(self, seed: int) -> tuple[Encoder, Refiner]: ...

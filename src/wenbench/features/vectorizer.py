@@ -1,0 +1,64 @@
+"""Counting and weighting together, as a scikit-learn transformer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from wenbench.data.cleaning import clean_texts
+from wenbench.errors import UserError
+from wenbench.features.counts import Counting, TermCounter
+from wenbench.features.weights import TermWeighter, Weighting
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class TextVectorizer(Weighting, Counting, TransformerMixin, BaseEstimator):
+    """Texts to a sparse matrix of word and character n-grams, by default TF-IDF."""
+
+    def stages(self, seed: int = 0) -> tuple[TermCounter, TermWeighter]:
+        counter = TermCounter(**self._settings(Counting))
+        counter.check()
+        return counter, TermWeighter(**self._settings(Weighting))
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> sparse.csr_array:
+        if y is None and (self.relevance or self.select):
+            raise UserError("`relevance` and `select` need the labels. Pass y to fit.")
+        counter, weighter = self.stages()
+        weighter.check()
+        counts = counter.fit_transform(_cleaned(X))
+        targets = np.unique(np.zeros(counts.shape[0]) if y is None else y, return_inverse=True)[1]
+        self.counter_, self.weighter_ = counter, weighter
+        return weighter.fit_transform(counts, targets)
+
+    def transform(self, X: Iterable[str]) -> sparse.csr_array:
+        check_is_fitted(self)
+        return self.weighter_.transform(self.counter_.transform(_cleaned(X)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Words, then character n-grams. A term can stand among both."""
+        check_is_fitted(self)
+        return np.array(self.counter_.names(self.weighter_.sources), dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _settings(self, group: type[Counting | Weighting]) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(group)}
+
+
+def _cleaned(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
+        raise UserError("Pass a list or a single column of texts.")
+    return clean_texts(texts)

@@ -1,0 +1,106 @@
+"""Counts to feature values: which terms are kept, and what each one weighs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from wenbench.errors import UserError, need, need_choice, need_whole
+from wenbench.features.term_scores import SELECTORS, best, presence_information, row_ranges
+from wenbench.models.base import State
+from wenbench.parallel import map_threads
+
+_CELLS_IN_CACHE = 200_000
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Weighting:
+    """How terms are selected and weighted. docs/features.md explains each setting."""
+
+    weighting: str = "tfidf"
+    sublinear: bool = True
+    relevance: float = 0.0
+    select: str | None = None
+    keep: int = 5000
+    top_tfidf: int | None = None
+
+
+class TermWeighter(Weighting):
+    sources: np.ndarray
+    _scale: np.ndarray
+
+    def check(self) -> None:
+        need_choice("features.weighting", self.weighting, "tfidf", "counts", "presence")
+        need_choice("features.select", self.select, None, *SELECTORS)
+        power_fits = isinstance(self.relevance, int | float) and 0 <= self.relevance <= 4
+        need(power_fits, "features.relevance", self.relevance, "a power from 0 to 4")
+        need_whole("features.keep", self.keep, 1)
+        need_whole("features.top_tfidf", self.top_tfidf, 1, None)
+
+    def fit_transform(self, inputs: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
+        # With one class there is nothing to be relevant to.
+        supervised = len(np.unique(targets)) > 1
+        information, entropy, texts = presence_information(inputs, targets, equal_classes=True)
+        scale = np.ones(len(texts))
+        if self.weighting == "tfidf":
+            scale = np.log((1 + len(targets)) / (1 + texts)) + 1
+        if self.relevance and supervised:
+            # Raw mutual information grows with frequency; its share of the entropy doesn't.
+            scale *= (information / np.maximum(entropy, 1e-12)) ** self.relevance
+        # In a fold, terms that only the held-out part has are as unknown as in a new text.
+        self._scale = np.where(texts > 0, scale, 0).astype(np.float32)
+        self.sources = np.arange(len(scale))
+
+        kept = np.ones(len(scale), bool)
+        if self.select and supervised:
+            kept &= SELECTORS[self.select](inputs, targets, self.keep)
+        if self.top_tfidf:
+            kept &= best(TermWeighter().fit_transform(inputs, targets).sum(axis=0), self.top_tfidf)
+        if not kept.any():
+            raise UserError("Selection kept no term. Raise features.keep or features.top_tfidf.")
+        self.sources, self._scale = self.sources[kept], self._scale[kept]
+        return self.transform(inputs)
+
+    def transform(self, inputs: sparse.csr_array) -> sparse.csr_array:
+        counts = inputs if len(self.sources) == inputs.shape[1] else inputs[:, self.sources]
+        if self.weighting == "counts" and (self._scale == 1).all():
+            return counts
+        values = np.empty(counts.nnz, np.float32)
+
+        def fill(rows: tuple[int, int]) -> None:
+            starts = counts.indptr[rows[0] : rows[1] + 1]
+            cells = slice(starts[0], starts[-1])
+            values[cells] = self._weigh(
+                counts.data[cells], counts.indices[cells], starts - starts[0]
+            )
+
+        list(map_threads(fill, row_ranges(counts.indptr, _CELLS_IN_CACHE)))
+        return sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+
+    def state(self) -> State:
+        return {
+            "weighting": self.weighting,
+            "sublinear": self.sublinear,
+            "sources": self.sources.astype(np.int32),
+            "scale": self._scale,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        weighter = cls(weighting=state["weighting"], sublinear=state["sublinear"])
+        weighter.sources, weighter._scale = state["sources"], state["scale"]
+        return weighter
+
+    def _weigh(self, counts: np.ndarray, columns: np.ndarray, starts: np.ndarray) -> np.ndarray:
+        values = self._scale.take(columns)
+        if self.weighting == "presence":
+            return values
+        if self.weighting == "counts":
+            return values * counts
+        values *= (
+            np.minimum(counts, 1 + np.log(np.maximum(counts, 1))) if self.sublinear else counts
+        )
+        lengths = np.diff(starts)
+        norms = np.sqrt(np.add.reduceat(values * values, starts[:-1][lengths > 0]))
+        return values / np.repeat(np.maximum(norms, 1e-30), lengths[lengths > 0])

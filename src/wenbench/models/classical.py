@@ -1,0 +1,185 @@
+"""Features and a scikit-learn estimator, behind the protocol that every model follows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils import get_tags
+
+from wenbench.data import splits
+from wenbench.data.dataset import Inputs
+from wenbench.data.duplicates import twin_groups
+from wenbench.errors import Unsuited, UserError
+from wenbench.features.scaling import Standardizer
+from wenbench.features.stage import Encoder, Features, Matrix, Refiner
+from wenbench.features.tables import TableEncoder
+from wenbench.features.weights import TermWeighter
+from wenbench.models import explanations
+from wenbench.models.base import FitContext, Labelled, Reason, State
+from wenbench.models.heads import Head, head_of
+from wenbench.models.kinds import pack, unpack
+from wenbench.models.linear import LinearHead
+from wenbench.models.search import Search, Settings, Trial, combinations, evaluate
+from wenbench.parallel import thread_count
+
+_FOLDS_WITHOUT_VALIDATION = 3
+
+
+class ClassicalModel:
+    """`settings` are the estimator's parameters, and one given as a list is searched.
+
+    `grid` takes their place when `search.grid` is on, and `on_tables` adds to them for a table.
+    """
+
+    encoder: Encoder
+    refiner: Refiner
+    head: Head
+    strongest: list[list[Reason]]
+
+    def __init__(
+        self,
+        estimator: Any,
+        features: Features,
+        search: Search | None = None,
+        grid: Settings | None = None,
+        on_tables: Settings | None = None,
+        **settings: Any,
+    ) -> None:
+        if not hasattr(features, "stages"):
+            raise Unsuited("These features are for the networks. Use features=tfidf.")
+        self.features = features
+        self.search = search or Search()
+        self.on_tables = on_tables or {}
+        settings |= (self.search.grid and grid) or {}
+        self.candidates = combinations(settings, "model")
+        self.estimator = estimator
+        for candidate in self.candidates:
+            self.estimator = _checked(estimator, settings | candidate)
+        refiner: Any = features.stages(0)[1]
+        for refining in combinations(asdict(refiner), "features"):
+            replace(refiner, **refining).check()
+
+    @property
+    def approximate(self) -> bool:
+        return bool(getattr(self.estimator, "approximate", False))
+
+    @property
+    def has_margin(self) -> bool:
+        return getattr(self.estimator, "has_margin", False)
+
+    def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
+        self.encoder, refiner, estimator = self._parts_for(train, context)
+        context.use_device("cpu")
+        with context.timing("features"):
+            encoded = self.encoder.fit_transform(train.inputs, train.targets)
+        refining, setting = self._choose(refiner, estimator, encoded, train, valid, context)
+        with context.timing("features"):
+            self.refiner = replace(refiner, **refining)
+            matrix = self.refiner.fit_transform(encoded, train.targets)
+            del encoded
+        context.seconds["features"] += self.encoder.saved_seconds
+        context.chosen["n_features"] = matrix.shape[1]
+        with context.timing("fit"):
+            self.head = head_of(estimator.set_params(**setting).fit(matrix, train.targets))
+        self.strongest = []
+        if isinstance(self.head, LinearHead):
+            self.strongest = explanations.strongest_features(
+                self.head, matrix, train.targets, self._names
+            )
+
+    def scores(self, inputs: Inputs) -> np.ndarray:
+        return self.head.scores(self._matrix(inputs))
+
+    def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
+        if not isinstance(self.head, LinearHead):
+            return [[] for _ in targets]
+        matrix = self._matrix(inputs)
+        return explanations.contributions(self.head, matrix, targets, self._names, top)
+
+    def top_terms(self, top: int) -> list[list[Reason]]:
+        return [reasons[:top] for reasons in self.strongest]
+
+    def state(self) -> State:
+        parts = {name: pack(getattr(self, name)) for name in ("encoder", "refiner", "head")}
+        return {**parts, "strongest": self.strongest}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        model = cls.__new__(cls)
+        model.encoder, model.refiner = unpack(state["encoder"]), unpack(state["refiner"])
+        model.head = unpack(state["head"])
+        model.strongest = [[(term, amount) for term, amount in row] for row in state["strongest"]]
+        return model
+
+    def _matrix(self, inputs: Inputs) -> Matrix:
+        return self.refiner.transform(self.encoder.transform(inputs))
+
+    def _names(self, columns: np.ndarray) -> list[str]:
+        return self.encoder.names(self.refiner.sources[columns])
+
+    def _parts_for(self, train: Labelled, context: FitContext) -> tuple[Encoder, Any, Any]:
+        estimator = clone(self.estimator)
+        encoder, refiner = self.features.stages(context.seed)
+        if isinstance(train.inputs, pd.DataFrame):
+            encoder, refiner = TableEncoder(), Standardizer()
+            estimator.set_params(**self.on_tables)
+        if get_tags(estimator).input_tags.positive_only and not isinstance(refiner, TermWeighter):
+            raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
+        if hasattr(estimator, "check_rows"):
+            estimator.check_rows(len(train.targets))
+        parameters = estimator.get_params()
+        if "random_state" in parameters:
+            estimator.set_params(random_state=context.seed)
+        if parameters.get("n_jobs") == -1:
+            estimator.set_params(n_jobs=thread_count())
+        return encoder, refiner, estimator
+
+    def _choose(
+        self,
+        refiner: Any,
+        estimator: Any,
+        encoded: Matrix,
+        train: Labelled,
+        valid: Labelled,
+        context: FitContext,
+    ) -> tuple[Settings, Settings]:
+        refinings = combinations(asdict(refiner), "features")
+        if len(refinings) * len(self.candidates) == 1:
+            return refinings[0], self.candidates[0]
+        if self.search.folds or not len(valid.targets):
+            folds = self.search.folds or _FOLDS_WITHOUT_VALIDATION
+            trials = _cross_validation(encoded, train, folds, context.seed)
+        else:
+            with context.timing("features"):
+                held_out = self.encoder.transform_held_out(valid.inputs)
+            trials = iter([Trial(encoded, train.targets, held_out, valid.targets)])
+        with context.timing("fit"):
+            metric = self.search.metric
+            scores = evaluate(refiner, refinings, estimator, self.candidates, trials, metric)
+        for step, value in enumerate(scores.flat, 1):
+            context.record(f"search/{metric}", step, float(value))
+        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        context.chosen |= refinings[row] | self.candidates[column]
+        return refinings[row], self.candidates[column]
+
+
+def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -> Iterator[Trial]:
+    for held_out in splits.deal_folds(twin_groups(train.inputs), train.targets, folds, seed):
+        rest = np.delete(np.arange(len(train.targets)), held_out)
+        yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
+
+
+def _checked(estimator: Any, settings: Settings) -> Any:
+    """A copy with `settings`, refused now rather than after the features have been made."""
+    try:
+        estimator = clone(estimator).set_params(**settings)
+        if hasattr(estimator, "check"):
+            estimator.check()
+        elif hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except ValueError as error:
+        raise UserError(str(error)) from error
+    return estimator

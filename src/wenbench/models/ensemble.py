@@ -1,0 +1,108 @@
+"""Several models whose scores are added, with weights fitted on validation data."""
+
+from collections.abc import Mapping
+from itertools import chain, zip_longest
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from wenbench.data.dataset import Inputs
+from wenbench.errors import Unsuited, UserError, need
+from wenbench.evaluation.calibration import fit_temperature
+from wenbench.models.base import FitContext, Labelled, Model, Reason, State
+from wenbench.models.kinds import pack, unpack
+
+# The pull towards equal weights, in validation rows' worth of evidence.
+_PRIOR_STRENGTH = 5.0
+
+
+class Ensemble:
+    def __init__(self, members: Mapping[str, Model]) -> None:
+        need(members, "model.members", list(members), "a list of models such as [svm,cnn]")
+        self.members = dict(members)
+        self.weights = np.ones(len(members))
+
+    def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
+        known = valid.targets >= 0
+        if not known.any():
+            raise UserError("An ensemble fits its weights on validation data. Raise split.valid.")
+        devices = set()
+        for name, member in self.members.items():
+            own = _context_of_member(name, context)
+            try:
+                member.fit(train, valid, own)
+            except Unsuited as reason:
+                raise Unsuited(f"Its member {name}: {reason}") from reason
+            devices.add(own.device)
+            context.chosen |= {f"{name}.{key}": value for key, value in own.chosen.items()}
+            for stage, seconds in own.seconds.items():
+                context.seconds[stage] += seconds
+        context.device = next(iter(devices - {"auto", "cpu"}), "cpu")
+        with context.timing("fit"):
+            scores = self._member_scores(valid.inputs)[:, known]
+            temperatures = np.array(
+                [fit_temperature(each, valid.targets[known]) for each in scores]
+            )
+            shares = _likeliest_shares(scores / temperatures[:, None, None], valid.targets[known])
+            self.weights = shares / temperatures
+        for name, share in zip(self.members, shares.tolist(), strict=True):
+            context.chosen[f"{name}.weight"] = round(share, 3)
+
+    def scores(self, inputs: Inputs) -> np.ndarray:
+        return np.tensordot(self.weights, self._member_scores(inputs), 1)
+
+    def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
+        """The members' reasons are on scales of their own, so they take turns, by name."""
+        by_member = [
+            [[(f"{name}: {term}", amount) for term, amount in row] for row in rows]
+            for name, member in self.members.items()
+            for rows in [member.explain(inputs, targets, top)]
+        ]
+        turns = (chain(*zip_longest(*rows)) for rows in zip(*by_member, strict=True))
+        return [list(filter(None, reasons))[:top] for reasons in turns]
+
+    def top_terms(self, top: int) -> list[list[Reason]]:
+        return []
+
+    def state(self) -> State:
+        members = {name: pack(member) for name, member in self.members.items()}
+        return {"members": members, "weights": self.weights}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        model = cls({name: unpack(member) for name, member in state["members"].items()})
+        model.weights = state["weights"]
+        return model
+
+    def _member_scores(self, inputs: Inputs) -> np.ndarray:
+        return np.array([member.scores(inputs) for member in self.members.values()], float)
+
+
+def _context_of_member(name: str, context: FitContext) -> FitContext:
+    return FitContext(
+        context.labels,
+        context.seed,
+        context.device,
+        context.checkpoints,
+        record=lambda curve, step, value: context.record(f"{name}/{curve}", step, value),
+        say=lambda line: context.say(f"{name}: {line}"),
+    )
+
+
+def _likeliest_shares(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Non-negative weights under which the summed scores make `targets` likeliest."""
+    equal = np.full(len(scores), 1 / len(scores))
+    rows = np.arange(len(targets))
+
+    def loss_and_slope(shares: np.ndarray) -> tuple[float, np.ndarray]:
+        log_probabilities = log_softmax(np.tensordot(shares, scores, 1), axis=1)
+        errors = np.exp(log_probabilities)
+        errors[rows, targets] -= 1
+        loss = (
+            _PRIOR_STRENGTH * ((shares - equal) ** 2).sum() - log_probabilities[rows, targets].sum()
+        )
+        return loss, np.tensordot(scores, errors, 2) + 2 * _PRIOR_STRENGTH * (shares - equal)
+
+    return minimize(loss_and_slope, equal, jac=True, bounds=[(0, None)] * len(scores)).x

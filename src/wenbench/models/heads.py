@@ -1,0 +1,82 @@
+"""What remains of a fitted estimator: something that scores a matrix and can be saved."""
+
+import pkgutil
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Self, TypeAlias
+from zipfile import ZIP_DEFLATED
+
+import numpy as np
+
+from wenbench.errors import UserError
+from wenbench.features.stage import Matrix
+from wenbench.models import estimators
+from wenbench.models.base import State
+from wenbench.models.kernels import KernelHead
+from wenbench.models.linear import LinearHead
+
+# Plain data that scikit-learn's trees and neighbour searches hold, and that skops asks about.
+_TRUSTED = {
+    "numpy.dtype",
+    "scipy.sparse._csr.csr_array",
+    "sklearn.metrics._dist_metrics.EuclideanDistance64",
+    "sklearn.neighbors._ball_tree.BallTree",
+    "sklearn.neighbors._kd_tree.KDTree",
+    "sklearn.tree._tree.Tree",
+}
+# Keeps a class with no vote at all from being infinitely unlikely.
+_LEAST_PROBABILITY = 1e-2
+
+
+@dataclass
+class StockHead:
+    """Any other scikit-learn classifier. skops saves it, without pickle."""
+
+    estimator: Any
+
+    def scores(self, matrix: Matrix) -> np.ndarray:
+        if not matrix.shape[0]:
+            return np.empty((0, len(self.estimator.classes_)))
+        if hasattr(self.estimator, "predict_proba"):
+            return np.log(self.estimator.predict_proba(matrix) + _LEAST_PROBABILITY)
+        margins = self.estimator.decision_function(matrix)
+        return np.column_stack([-margins, margins]) / 2 if margins.ndim == 1 else margins
+
+    def state(self) -> State:
+        import skops.io
+
+        packed = skops.io.dumps(self.estimator, compression=ZIP_DEFLATED, compresslevel=1)
+        if unknown := set(skops.io.get_untrusted_types(data=packed)) - set(_trusted()):
+            raise UserError(
+                f"This estimator holds {', '.join(sorted(unknown))}, which could not be loaded "
+                "safely. If that is plain data, add it to _TRUSTED in wenbench/models/heads.py."
+            )
+        return {"skops": np.frombuffer(packed, np.uint8)}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        import skops.io
+
+        return cls(skops.io.loads(state["skops"].tobytes(), trusted=_trusted()))
+
+
+Head: TypeAlias = LinearHead | KernelHead | StockHead
+
+
+def head_of(estimator: Any) -> Head:
+    if hasattr(estimator, "head"):
+        return estimator.head()
+    if type(estimator).__module__.startswith("sklearn.linear_model"):
+        return LinearHead.of(estimator)
+    return StockHead(estimator)
+
+
+def _trusted() -> list[str]:
+    """The fixed list, and the classes in our own estimators package."""
+    own = [
+        f"{found.name}.{name}"
+        for found in pkgutil.iter_modules(estimators.__path__, f"{estimators.__name__}.")
+        for name, member in vars(import_module(found.name)).items()
+        if isinstance(member, type) and member.__module__ == found.name
+    ]
+    return [*_TRUSTED, *own]

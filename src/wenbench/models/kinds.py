@@ -1,0 +1,39 @@
+"""The names under which parts are saved. Loading imports only what this table lists."""
+
+from importlib import import_module
+from typing import Any
+
+from wenbench.errors import UserError
+from wenbench.models.base import State
+
+# The names on the left are part of the saved format. The classes may move.
+KINDS = {
+    "classical": "wenbench.models.classical.ClassicalModel",
+    "one_class": "wenbench.models.one_class.OneClassModel",
+    "majority": "wenbench.models.baselines.Majority",
+    "weighted_sum": "wenbench.models.baselines.WeightedSum",
+    "ensemble": "wenbench.models.ensemble.Ensemble",
+    "network": "wenbench.neural.model.NetworkModel",
+    "bert": "wenbench.neural.bert.BertModel",
+    "term_counter": "wenbench.features.counts.TermCounter",
+    "term_weighter": "wenbench.features.weights.TermWeighter",
+    "averaged_vectors": "wenbench.features.averaged.AveragedVectors",
+    "table_encoder": "wenbench.features.tables.TableEncoder",
+    "standardizer": "wenbench.features.scaling.Standardizer",
+    "linear_head": "wenbench.models.linear.LinearHead",
+    "kernel_head": "wenbench.models.kernels.KernelHead",
+    "stock_head": "wenbench.models.heads.StockHead",
+}
+_NAMES = {path: kind for kind, path in KINDS.items()}
+
+
+def pack(part: Any) -> State:
+    path = f"{type(part).__module__}.{type(part).__name__}"
+    if path not in _NAMES:
+        raise UserError(f"{path} can't be saved yet. Add it to KINDS in wenbench/models/kinds.py.")
+    return {"kind": _NAMES[path], "state": part.state()}
+
+
+def unpack(packed: State) -> Any:
+    module, _, name = KINDS[packed["kind"]].rpartition(".")
+    return getattr(import_module(module), name).from_state(packed["state"])

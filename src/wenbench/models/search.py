@@ -1,0 +1,86 @@
+"""Choosing settings on the validation set, or by cross-validation inside the training data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.base import clone
+
+from wenbench.errors import need, need_choice, need_whole
+from wenbench.evaluation.metrics import score
+from wenbench.features.stage import Matrix
+from wenbench.models.heads import head_of
+from wenbench.progress import track
+
+Settings: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Search:
+    """`grid` turns on each model's own grid. Without `folds`, the validation set decides."""
+
+    grid: bool = False
+    folds: int | None = None
+    metric: str = "accuracy"
+
+    def __post_init__(self) -> None:
+        need_whole("search.folds", self.folds, 2, None)
+        need_choice("search.metric", self.metric, "accuracy", "macro_f1", "kappa", "mcc")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Encoded rows to learn from, and rows to judge the result on."""
+
+    learn: Matrix
+    learn_targets: np.ndarray
+    judge: Matrix
+    judge_targets: np.ndarray
+
+
+def combinations(settings: Settings, group: str) -> list[Settings]:
+    """Every way to take one value from each setting that is a list."""
+    lists = {key: values for key, values in settings.items() if isinstance(values, list)}
+    for key, values in lists.items():
+        need(values, f"{group}.{key}", values, "a value, or a list of values to search")
+    return [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
+
+
+def evaluate(
+    refiner: Any,
+    refinings: list[Settings],
+    estimator: Any,
+    settings: list[Settings],
+    trials: Iterator[Trial],
+    metric: str,
+) -> np.ndarray:
+    """The metric of each refining (rows) with each setting (columns), over the pooled trials."""
+    predicted: list[list[np.ndarray]] = [[] for _ in range(len(refinings) * len(settings))]
+    true = []
+    for trial in trials:
+        true.append(trial.judge_targets)
+        outcomes = _predict_each(refiner, refinings, estimator, settings, trial)
+        for number, answers in enumerate(track(outcomes, "Searching", len(predicted))):
+            predicted[number].append(answers)
+    pooled = np.concatenate(true)
+    labels = np.unique(pooled).tolist()
+    scores = [score(pooled, np.concatenate(parts), labels)[metric] for parts in predicted]
+    return np.reshape(scores, (len(refinings), len(settings)))
+
+
+def _predict_each(
+    refiner: Any, refinings: list[Settings], estimator: Any, settings: list[Settings], trial: Trial
+) -> Iterator[np.ndarray]:
+    for refining in refinings:
+        refitted = replace(refiner, **refining)
+        learn = refitted.fit_transform(trial.learn, trial.learn_targets)
+        judge = refitted.transform(trial.judge)
+        fitted: Any = None
+        for setting in settings:
+            if hasattr(fitted, "smoothed") and set(setting) == {"alpha"}:
+                fitted = fitted.smoothed(setting["alpha"])
+            else:
+                fitted = clone(estimator).set_params(**setting).fit(learn, trial.learn_targets)
+            yield fitted.classes_[head_of(fitted).scores(judge).argmax(axis=1)]

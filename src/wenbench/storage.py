@@ -1,0 +1,86 @@
+"""A model folder: JSON and NumPy arrays, with checksums. Nothing in it is ever unpickled."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from wenbench.errors import UserError
+from wenbench.files import atomic
+from wenbench.models.base import State
+
+FORMAT = 1
+MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"
+
+
+def write_state(folder: Path, state: State) -> None:
+    arrays: dict[str, np.ndarray] = {}
+
+    def set_aside(value: Any) -> Any:
+        if isinstance(value, sparse.csr_array):
+            return {"__csr__": [value.data, value.indices, value.indptr, value.shape]}
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray):
+            raise TypeError(f"a model's state can't hold {type(value).__name__}")
+        arrays[name := str(len(arrays))] = value
+        return {"__array__": [name]}
+
+    tree = json.dumps(state, default=set_aside, ensure_ascii=False, separators=(",", ":"))
+    with atomic(folder / TREE) as scratch:
+        scratch.write_text(tree, encoding="utf-8")
+    with atomic(folder / ARRAYS) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    manifest = {"format": FORMAT, "sha256": {n: _checksum(folder / n) for n in (TREE, ARRAYS)}}
+    with atomic(folder / MANIFEST) as scratch:
+        scratch.write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+
+def read_state(folder: Path) -> State:
+    _verify(folder)
+    with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+
+        def put_back(entry: dict[str, Any]) -> Any:
+            match entry:
+                case {"__array__": [name]}:
+                    return arrays[name]
+                case {"__csr__": [data, indices, starts, shape]}:
+                    matrix = sparse.csr_array((data, indices, starts), shape=tuple(shape))
+                    matrix.check_format()
+                    return matrix
+            return entry
+
+        return json.loads((folder / TREE).read_bytes(), object_hook=put_back)
+
+
+def size_in_bytes(folder: Path) -> int:
+    return sum((folder / name).stat().st_size for name in (MANIFEST, TREE, ARRAYS))
+
+
+def damaged(folder: Path, cause: str) -> UserError:
+    return UserError(f"The model in {folder} is damaged: {cause}. Copy it again, or train again.")
+
+
+def _verify(folder: Path) -> None:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT:
+            raise UserError(
+                f"The model in {folder} has format {manifest['format']}, and this version of "
+                f"wenbench reads up to {FORMAT}. Upgrade wenbench."
+            )
+        for name in (TREE, ARRAYS):
+            if _checksum(folder / name) != manifest["sha256"][name]:
+                raise damaged(folder, f"{name} has changed since it was saved")
+    except FileNotFoundError as error:
+        raise damaged(folder, f"{Path(error.filename).name} is missing") from error
+    except (json.JSONDecodeError, UnicodeError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{MANIFEST} can't be read") from error
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
