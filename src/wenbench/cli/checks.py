@@ -1,14 +1,13 @@
 """Mistakes in a config that can be found without importing anything heavy."""
 
 import inspect
-import typing
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from omegaconf import DictConfig, OmegaConf
 
-from wenbench.cli.loader import Loader, suggestion
+from wenbench.cli.loader import Loader, plain, suggestion
 from wenbench.cli.overrides import FILE_KEYS
 from wenbench.data.spec import DataSpec
 from wenbench.errors import UserError
@@ -39,10 +38,10 @@ def check_overrides(loader: Loader, jobs: Sequence[Sequence[str]]) -> None:
             defaults_by_line.setdefault(line, []).append(defaults)
     for line, candidates in defaults_by_line.items():
         (override,) = loader.parse([line])
-        configs = {id(config): config for config in candidates}.values()
+        configs = list({id(config): config for config in candidates}.values())
         having = [config for config in configs if not loader.is_absent(line, config)]
         if not having:
-            raise UserError(_unknown_key(override.key_or_group, candidates[0], loader))
+            raise UserError(_unknown_key(override.key_or_group, configs, loader.list_groups("")))
         if line.startswith(("+", "~")) or override.key_or_group.startswith(("data.", "split.")):
             continue  # their specs say exactly what these take
         for config in having:
@@ -52,20 +51,20 @@ def check_overrides(loader: Loader, jobs: Sequence[Sequence[str]]) -> None:
             _check_like_default(override.key_or_group, override.value(), default)
 
 
-def _unknown_key(key: str, config: DictConfig, loader: Loader) -> str:
-    plain = typing.cast(dict[str, Any], OmegaConf.to_container(config))
-    del plain["hydra"]
-    known = [name for name in flatten(plain) if not name.endswith("_")] + loader.list_groups("")
+def _unknown_key(key: str, configs: list[DictConfig], groups: list[str]) -> str:
+    names = (name for config in configs for name in flatten(plain(config, resolve=False)))
+    known = [name for name in dict.fromkeys(names) if not name.endswith("_")] + groups
     parent, _, last = key.rpartition(".")
     elsewhere = [name for name in known if name.rpartition(".")[2] == last]
     hint = f" Did you mean {elsewhere[0]}?" if elsewhere else suggestion(key, known)
-    choice = config.hydra.runtime.choices.get(parent) if parent != "data" else None
-    siblings = plain.get(parent)
-    names = [name for name in (siblings if isinstance(siblings, dict) else plain) if name[0] != "_"]
-    where = (
-        f"{parent}={choice} has" if choice else f"{parent} has" if siblings else "At the top are"
-    )
-    return f"There is no key {key}.{hint}\n{where}: {', '.join(names) or 'no keys'}."
+    prefix = f"{parent}."
+    siblings = [name.removeprefix(prefix) for name in known if name.startswith(prefix)]
+    if not siblings:
+        return f"There is no key {key}.{hint}\n`--cfg job` lists the keys."
+    choices = dict.fromkeys(config.hydra.runtime.choices.get(parent) for config in configs)
+    owner = f"{parent}={','.join(choices)}" if all(choices) else parent
+    listed = ", ".join(dict.fromkeys(name.partition(".")[0] for name in siblings))
+    return f"There is no key {key}.{hint}\n{owner} has: {listed}."
 
 
 def _check_like_default(key: str, value: Any, default: Any) -> None:

@@ -6,7 +6,7 @@ import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
@@ -14,7 +14,7 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from wenbench.cli import checks
-from wenbench.cli.loader import Loader, explained
+from wenbench.cli.loader import Loader, as_typed, explained, plain
 from wenbench.cli.overrides import quote_override
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.errors import Unsuited, UserError
@@ -75,17 +75,11 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
     config = Config(
         settings,
         {group: choice for group, choice in choices.items() if not group.startswith("hydra/")},
-        list(hydra.overrides.task),
+        as_typed(hydra.overrides.task),
     )
     checks.check_settings(config.settings)
     config.data, config.split  # noqa: B018 (building them checks them)
     return config
-
-
-def plain(composed: DictConfig, resolve: bool) -> dict[str, Any]:
-    """The config as dicts and lists, without Hydra's own part."""
-    own = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
-    return cast(dict[str, Any], OmegaConf.to_container(own, resolve=resolve, throw_on_missing=True))
 
 
 def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[str, Any]:
@@ -119,10 +113,10 @@ def build_model(settings: dict[str, Any]) -> "Model":
         ) from error
 
 
-def build_job(config: Config, command: str = "", job_key: str = "") -> tuple["Job", DataSpec]:
+def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
     from wenbench.experiment import Job
 
-    job = Job(
+    return Job(
         name=config.model_name,
         make_model=functools.partial(build_model, config.settings["model"]),
         data=config.data,
@@ -132,7 +126,6 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> tuple["Jo
         device=config.settings["device"],
         provenance=provenance(config, command, job_key),
     )
-    return job, config.data
 
 
 def provenance(config: Config, command: str, job_key: str) -> Provenance:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TextIO
 
 _PACKAGE = logging.getLogger("wenbench")
+already_shown: set[str] = set()
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -45,6 +46,14 @@ class _ConsoleFormatter(logging.Formatter):
         return level + printable(record.getMessage())
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """What every job of a sweep says about the same corpus or device is shown once."""
+    if getattr(record, "file_only", False) or record.getMessage() in already_shown:
+        return False
+    already_shown.add(record.getMessage())
+    return True
+
+
 @contextmanager
 def logging_to(stream: TextIO) -> Iterator[None]:
     """Show the log on a stream, unless an enclosing block does so already."""
@@ -53,7 +62,7 @@ def logging_to(stream: TextIO) -> Iterator[None]:
         return
     handler = logging.StreamHandler(stream)
     handler.setFormatter(_ConsoleFormatter())
-    handler.addFilter(lambda record: not getattr(record, "file_only", False))
+    handler.addFilter(_is_news)
     with _attached(handler):
         yield
 

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 CONFIG_FOLDER = ".hydra"
 LOG_FILE = "train.log"
 _CHECKPOINTS = "checkpoints"
-_OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, "model")
+_OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, "model", "ranking.csv", "weights.csv")
 
 
 def new_folder(name: str) -> Path:

@@ -2,11 +2,12 @@
 
 import itertools
 import math
+from typing import Any, cast
 
 from hydra.core.override_parser.types import IntervalSweep, Override
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
-from wenbench.cli.loader import Loader, explained
+from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
 from wenbench.errors import UserError
 
@@ -30,9 +31,8 @@ def base_config(loader: Loader, lines: list[str]) -> DictConfig:
 
 def with_preset(base: DictConfig, lines: list[str]) -> list[str]:
     """A preset's hydra.sweeper.params, less those that the user set, and then the user's."""
-    with explained():
-        params = base.hydra.sweeper.get("params") or {}
-        preset = [f"{key}={'null' if value is None else value}" for key, value in params.items()]
+    params = cast(dict[str, Any], OmegaConf.to_container(base.hydra.sweeper)).get("params") or {}
+    preset = [f"{key}={'null' if value is None else value}" for key, value in params.items()]
     latest = {_key(line): line for line in [*map(quote_override, preset), *lines]}
     return list(latest.values())
 

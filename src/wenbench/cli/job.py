@@ -57,7 +57,7 @@ def run_in_folder(folder: Path, config: Config, corpus: Corpus, key: str, comman
                 raise corpus
             from wenbench import experiment
 
-            return experiment.run(build_job(config, command, key)[0], corpus, folder).result
+            return experiment.run(build_job(config, command, key), corpus, folder).result
         except Exception as error:
             status: Literal["skipped", "failed"]
             status = "skipped" if isinstance(error, Unsuited) else "failed"

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from hydra import version
@@ -15,7 +15,7 @@ from hydra.core.override_parser.types import Override, OverrideType
 from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from wenbench.errors import UserError
@@ -87,7 +87,7 @@ class Loader(ConfigLoaderImpl):
     def load_sweep_config(
         self, master_config: DictConfig, sweep_overrides: list[str]
     ) -> DictConfig:
-        lines = [*master_config.hydra.overrides.hydra, *sweep_overrides]
+        lines = [*as_typed(master_config.hydra.overrides.hydra), *sweep_overrides]
         config = self.compose(self.without_absent_keys(lines))
         config.hydra.sweep.dir = master_config.hydra.sweep.dir
         OmegaConf.copy_cache(master_config, config)  # so that ${now:...} is the sweep's time
@@ -111,6 +111,17 @@ class Loader(ConfigLoaderImpl):
             f"There is no {group} called {choice}.{suggestion(str(choice), options)}\n"
             f"Choose from: {', '.join(options)}."
         )
+
+
+def plain(composed: DictConfig, resolve: bool) -> dict[str, Any]:
+    """The config as dicts and lists, without Hydra's own part."""
+    own = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
+    return cast(dict[str, Any], OmegaConf.to_container(own, resolve=resolve, throw_on_missing=True))
+
+
+def as_typed(overrides: ListConfig) -> list[str]:
+    """Iterating over Hydra's record of the overrides would resolve any ${...} in them."""
+    return cast(list[str], OmegaConf.to_container(overrides))
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:

@@ -30,6 +30,7 @@ def main(arguments: Sequence[str] | None = None, program: str | None = None) -> 
     """Run a command and return its exit status. `program` is what the user typed to get here."""
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     console.tolerate_any_text()
+    console.already_shown.clear()
     try:
         # Other commands print data on standard output, which a log must stay out of.
         with console.logging_to(sys.stdout if arguments[:1] == ["train"] else sys.stderr):

@@ -6,6 +6,7 @@ Unquoted, Hydra rejects Chinese, parentheses, `~` and `=`, and takes backslashes
 import json
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
@@ -22,6 +23,7 @@ _PLAIN = re.compile(r"[\w+./:*-]+", re.ASCII)
 _CALL = re.compile(
     r"(choice|range|interval|glob|sort|shuffle|tag|int|float|str|bool)\((.*)\)", re.DOTALL
 )
+_QUOTED_ITEM = r"""(?:^|(?<=[,\[({:]))\s*(?:'.*?'|".*?")(?=\s*(?:[,:\])}]|$))"""
 _CHARACTER_RANGES = re.compile(r"\[\^?((\\u\w{4}|.)-(\\u\w{4}|.))+\]")
 
 
@@ -41,13 +43,13 @@ def is_override(argument: str) -> bool:
     return bool(equals and _KEY.fullmatch(key)) and not os.path.exists(argument)  # noqa: PTH110
 
 
-def quoted(text: str) -> str:
+def _quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
 
 
 def _values(text: str, key: str) -> str:
     """One value, or the several that commas make into a sweep."""
-    parts = _split_at_commas(text)
+    parts = _split_at_commas(text, key)
     if not all(parts) or (key in _PATH_KEYS and os.path.exists(_path(text))):  # noqa: PTH110
         parts = [text]
     return ",".join(_value(part, key) for part in parts)
@@ -57,50 +59,53 @@ def _value(text: str, key: str) -> str:
     if text == "null":
         return text
     if len(text) > 1 and text[0] in "'\"" and text[-1] == text[0]:
-        return quoted(_path(text[1:-1]) if key in _PATH_KEYS else text[1:-1])
+        return _quoted(_path(text[1:-1]) if key in _PATH_KEYS else text[1:-1])
     if call := _CALL.fullmatch(text):
-        return f"choice({_values(call[2], key)})" if call[1] == "choice" else text
+        # choice() would drop the quotes on the way to the jobs; plain commas mean the same.
+        return _values(call[2], key) if call[1] == "choice" else text
     if _is_list(text, key):
-        items = _split_at_commas(text[1:-1]) if text[1:-1].strip() else []
+        items = _split_at_commas(text[1:-1], key) if text[1:-1].strip() else []
         return f"[{','.join(_value(item, key) for item in items)}]"
     if key in _PATH_KEYS:
-        return quoted(_path(text))
+        return _quoted(_path(text))
     if key == "strip":
-        return quoted(text)
+        return _quoted(text)
     if text.startswith("{") and text.endswith("}"):
-        return _mapping(text)
-    return text if _PLAIN.fullmatch(text) else quoted(text)
+        return _mapping(text, key)
+    return text if _PLAIN.fullmatch(text) else _quoted(text)
 
 
 def _is_list(text: str, key: str) -> bool:
     """Brackets around the whole, as against `[2024] news.csv` or the patterns `[0-9]`, `[a][b]`."""
-    if not (text.startswith("[") and text.endswith("]")):
-        return False
     if key in ("path", "dir") or (key == "strip" and _CHARACTER_RANGES.fullmatch(text)):
         return False
-    depth = 0
-    for token in re.findall(r"'[^']*'|\"[^\"]*\"|\\.|[][]", text[1:-1]):
-        depth += (token == "[") - (token == "]")
-        if depth < 0:
-            return False
-    return True
+    outside = [token for token, depth in _tokens(text, key) if depth == 0]
+    return text.startswith("[") and text.endswith("]") and outside == ["["]
 
 
-# What hides a comma: quotes around a whole item, and brackets that no backslash escapes.
-_TOKEN = re.compile(
-    r"""(?:^|(?<=[,\[({:]))\s*(?:'.*?'|".*?")(?=\s*(?:[,:\])}]|$))|\\[^,]|.""", re.DOTALL
-)
-
-
-def _split_at_commas(text: str) -> list[str]:
-    parts, depth = [""], 0
-    for token in _TOKEN.findall(text):
+def _split_at_commas(text: str, key: str) -> list[str]:
+    parts = [""]
+    for token, depth in _tokens(text, key):
         if token == "," and depth == 0:
             parts.append("")
         else:
             parts[-1] += token
-            depth = max(0, depth + (token in ("(", "[", "{")) - (token in (")", "]", "}")))
     return [part.strip() for part in parts] if len(parts) > 1 else parts
+
+
+def _tokens(text: str, key: str) -> Iterator[tuple[str, int]]:
+    """Characters and quoted items, each with the number of brackets that are open before it."""
+    # A backslash escapes a bracket in a pattern, but not in a Windows path.
+    escape = r"\\.|" if key == "strip" else ""
+    opened = ""
+    for token in re.findall(f"{_QUOTED_ITEM}|{escape}.", text, re.DOTALL):
+        yield token, len(opened)
+        if token in ("(", "[", "{"):
+            opened += token
+        elif token == "]" and "[" in opened:
+            opened = opened[: opened.rindex("[")]  # with any "(" of a pattern such as [(]
+        elif opened[-1:] + token in ("()", "{}"):
+            opened = opened[:-1]
 
 
 def _path(text: str) -> str:
@@ -110,12 +115,12 @@ def _path(text: str) -> str:
     return str(Path.home()) + text[1:] if re.match(r"~($|[/\\])", text) else text
 
 
-def _mapping(text: str) -> str:
+def _mapping(text: str, key: str) -> str:
     """Hydra's grammar has no way to write a Chinese key, so OmegaConf builds the mapping."""
-    pairs = [item.split(":", 1) for item in _split_at_commas(text[1:-1]) if item]
+    pairs = [item.split(":", 1) for item in _split_at_commas(text[1:-1], key) if item]
     try:
-        mapping = {key.strip(" '\""): yaml.safe_load(value) for key, value in pairs}
+        mapping = {name.strip(" '\""): yaml.safe_load(value) for name, value in pairs}
     except (ValueError, yaml.YAMLError):
         raise UserError(f"Can't read {text}. Write a mapping as {{a:1,b:2}}.") from None
     source = json.dumps(mapping, ensure_ascii=False, default=str)
-    return quoted(f"${{oc.create:{quoted(source)}}}")
+    return QuotedString(f"${{oc.create:{_quoted(source)}}}", Quote.double).with_quotes()

@@ -15,7 +15,7 @@ from omegaconf import DictConfig
 
 from wenbench.cli import checks, console, folders, grid, identity, job
 from wenbench.cli.config import Config, check_runnable, resolve
-from wenbench.cli.loader import Loader, explained
+from wenbench.cli.loader import Loader, as_typed, explained
 from wenbench.errors import UserError
 from wenbench.results import RESULT_FILE, Result, read_result
 
@@ -35,9 +35,8 @@ def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int
     if is_grid:
         master.hydra.sweeper.params = None  # they are among the lines, quoted as Hydra needs
     arguments = lines if is_grid else typed
-    master.hydra.overrides.task = [
-        line for line in arguments if line not in base.hydra.overrides.hydra
-    ]
+    for_hydra = as_typed(base.hydra.overrides.hydra)
+    master.hydra.overrides.task = [line for line in arguments if line not in for_hydra]
     task = SweepJob(loader, command, grid.swept_keys(loader, lines), len(configs) if is_grid else 0)
 
     earlier_failures = _failures(folder)
@@ -97,7 +96,7 @@ def _launch(loader: Loader, master: DictConfig, task: "SweepJob") -> str | None:
             config=master, hydra_context=context, task_function=task
         )
     try:
-        sweeper.sweep(list(master.hydra.overrides.task))
+        sweeper.sweep(as_typed(master.hydra.overrides.task))
     except Exception as error:
         if console.wants_tracebacks():
             raise

@@ -11,8 +11,8 @@ from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from wenbench.cli import checks, folders, grid, identity, job, sweep
-from wenbench.cli.config import check_runnable, plain, resolve
-from wenbench.cli.loader import CONF, Loader, explained
+from wenbench.cli.config import check_runnable, resolve
+from wenbench.cli.loader import CONF, Loader, explained, plain
 from wenbench.cli.overrides import quote_override
 from wenbench.errors import UserError
 from wenbench.results import Result
