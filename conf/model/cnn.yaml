@@ -13,7 +13,6 @@ model:
   embedding: 128
   widths: [1, 2, 3, 4]
   filters: 128  # of each width
-  embedding_dropout: 0.0
   dropout: 0.5
   convolution: auto  # fast on a CPU, conv1d on a GPU
 

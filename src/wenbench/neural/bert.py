@@ -79,7 +79,9 @@ class Bert(Network):
     ) -> None:
         super().__init__()
         transformers = import_extra("transformers", "bert")
-        # The model type is looked up in transformers' own fixed list.
+        # Only transformers' own fixed list of models is looked in.
+        if (kind := config["model_type"]) not in transformers.CONFIG_MAPPING:
+            raise UserError(f"transformers has no model of type {kind!r}. Try a newer version.")
         settings = transformers.AutoConfig.for_model(**_without_code(config))
         self.encoder = transformers.AutoModel.from_config(
             settings, trust_remote_code=False, dtype=torch.float32

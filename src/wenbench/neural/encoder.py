@@ -25,7 +25,6 @@ class Encoder(nn.Module):
         widths: Sequence[int],
         filters: int,
         convolution: str = "auto",
-        embedding_dropout: float = 0.0,
     ) -> None:
         super().__init__()
         self.widths = list(widths)
@@ -33,7 +32,6 @@ class Encoder(nn.Module):
         self.convolution = convolution
         self.embedding = nn.Embedding(vocabulary, embedding, padding_idx=PADDING)
         self.embedding.weight.data *= _INITIAL_SCALE
-        self.dropout = nn.Dropout(embedding_dropout)
         self.weights = nn.ParameterList(
             torch.empty(width, filters, embedding).uniform_(-1, 1) * (width * embedding) ** -0.5
             for width in widths
@@ -75,7 +73,7 @@ class Encoder(nn.Module):
         table_size = vocabulary * sum(self.widths) * self.size // len(self.widths)
         if self.training or torch.is_grad_enabled() or table_size > _LARGEST_TABLES:
             tokens, ids = distinct(ids, vocabulary)
-            embedded = self.dropout(self.embedding(tokens))
+            embedded = self.embedding(tokens)
             tables = [tap_table(embedded, weight) for weight in self.weights]
         else:
             if not self._tables:
@@ -86,7 +84,7 @@ class Encoder(nn.Module):
         return [(table, windows[..., : table.shape[1]]) for table in tables]
 
     def _by_conv1d(self, ids: Tensor, starts: Tensor) -> list[Tensor]:
-        embedded = self.dropout(self.embedding(ids)).transpose(1, 2)
+        embedded = self.embedding(ids).transpose(1, 2)
         pooled = []
         for weight in self.weights:
             padded = functional.pad(embedded, (0, len(weight) - 1))

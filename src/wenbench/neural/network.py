@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
+from wenbench.neural.dropout import Dropout
 from wenbench.neural.encoder import Encoder
 
 
@@ -43,7 +44,7 @@ class ConvNetwork(Network):
         super().__init__()
         self.segments = segments
         self.encoder = Encoder(vocabulary, **encoder)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(self.encoder.size + extra_features, classes)
 
     def summarise(self, pooled: Tensor) -> Tensor:
@@ -72,7 +73,7 @@ class ConvNetwork(Network):
         for feature, (start, end) in enumerate(zip(starts, ends, strict=True)):
             won[features.separator.join(tokens[start:end]).strip()].append(feature)
         won.pop("", None)
-        shares = (pooled * gradient)[active].cpu().numpy()
+        shares = (pooled.detach() * gradient)[active].cpu().numpy()
         names = {ngram: ngram for ngram in won}
         if (attention := self.attention(pooled)) is not None:
             weights = attention[active].cpu().numpy()

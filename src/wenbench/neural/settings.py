@@ -32,7 +32,6 @@ _RULES: dict[str, Rule] = {
     "convolution": _one_of("auto", "fast", "conv1d"),
     "dropout": _SHARE,
     "embedding": _whole(4096),
-    "embedding_dropout": _SHARE,
     "epochs": _or_null(_whole(100_000)),
     "filters": _whole(4096),
     "hidden": _whole(4096),
