@@ -1,7 +1,9 @@
 """One spelling for each text and each label, the same in training and in prediction."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 from unicodedata import normalize
 
 from wenbench.errors import UserError
@@ -15,7 +17,7 @@ _ESCAPE_OR_WIDE = re.compile(r"\\[\x00-\x7f]|\\?([^\x00-\x7f])")
 
 
 def fold_widths(text: str) -> str:
-    """NFKC, in its two steps: NFC skips text with nothing to compose, where NFKC is 5 times slower."""
+    """NFKC in its two steps, which is 5 times faster: NFC skips text with nothing to compose."""
     return normalize("NFC", normalize("NFKD", text))
 
 
@@ -34,6 +36,20 @@ def clean_label(label: object) -> str:
     [text] = clean_texts([str(label)])
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
+
+
+def cell_text(value: Any) -> str:
+    """A typed value as a CSV file would hold it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if value != value else f"{value:.0f}" if value.is_integer() else str(value)
+    if isinstance(value, list) and len(value) <= 1:
+        return cell_text(value[0]) if value else ""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    # pandas' missing values are told by name, which spares this module its import.
+    return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

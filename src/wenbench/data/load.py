@@ -1,39 +1,169 @@
 """From a corpus on disk or in memory to a Dataset."""
 
-import os
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from wenbench.data.dataset import Dataset, Split
-from wenbench.data.schema import Schema
+from wenbench.data import checks
+from wenbench.data.columns import find_roles
+from wenbench.data.corpus import Corpus, Places, read_corpus
+from wenbench.data.dataset import Dataset, Inputs, Split, take
+from wenbench.data.layout import SIDES, find_layout, read_class_list
+from wenbench.data.locate import locate
+from wenbench.data.schema import Schema, as_records, clean_labels
+from wenbench.data.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.spec import DataSpec
-
-
-def from_memory(inputs, labels, spec: DataSpec, given=None) -> Dataset:
-    schema = Schema(spec.patterns)
-    places = [f"row {row}" for row in range(len(labels))]
-    labels = np.array([str(label) for label in labels], object)
-    return Dataset(spec.title, schema.prepare(inputs), labels, places, schema, given)
+from wenbench.data.tables import find_features
+from wenbench.data.wording import at, counted, listed
+from wenbench.errors import UserError
 
 
 def load_dataset(spec: DataSpec) -> Dataset:
-    """Reads `label<TAB>text` files, and folders of train, dev and test files with class.txt."""
+    corpus = read_corpus(find_layout(locate(spec)), spec)
+    # A sample's note is not true of the data that a user puts in its place.
+    if spec.note and not (spec.sample and spec.path is not None):
+        corpus.notes.insert(0, spec.note)
+    return _dataset(corpus, spec)
 
-    def rows(file: Path) -> list[list[str]]:
-        return [line.split("\t", 1) for line in file.read_text("utf-8").split("\n") if line]
 
-    if spec.path:
-        path = Path(spec.path)
-    elif spec.sample:
-        path = Path(__file__).parent / "samples" / spec.sample
+def from_memory(
+    inputs: Sequence[str] | pd.DataFrame, labels: Iterable[Any] | None, spec: DataSpec
+) -> Dataset:
+    """Texts or a frame. Without `labels`, the frame's label column is found as in a file."""
+    if isinstance(inputs, pd.DataFrame):
+        frame = inputs
+    elif isinstance(inputs, str) or labels is None:
+        raise UserError(
+            "Give a list of texts and a list of labels, or a DataFrame that holds both."
+        )
     else:
-        path = Path(os.environ["WENBENCH_CORPORA"], spec.local)
-    if path.is_file():
-        labels, texts = zip(*(row for row in rows(path) if row[0] != "label"), strict=True)
-        return from_memory(texts, labels, spec)
-    names = (path / "class.txt").read_text("utf-8").split()
-    parts = [rows(path / f"{part}.txt") for part in ("train", "dev", "test")]
-    texts, ids = zip(*(row for part in parts for row in part), strict=True)
-    given = Split(*np.split(np.arange(len(ids)), np.cumsum([len(part) for part in parts[:2]])))
-    return from_memory(texts, [names[int(i)] for i in ids], spec, given)
+        frame = pd.DataFrame({"text": list(inputs)}, dtype=object)
+        spec = replace(spec, text="text")
+    records = as_records(frame)
+    if labels is not None:
+        given = as_records(pd.DataFrame({"label": list(labels)}, dtype=object))["label"]
+        if len(given) != len(records):
+            raise UserError(
+                f"There are {counted(len(records), 'input')} but {counted(len(given), 'label')}. "
+                "Give one label for each."
+            )
+        # A column that the labels were taken from must not stay among the inputs.
+        copies = [column for column in records.columns if records[column].equals(given)]
+        records = records.drop(columns=[*copies, "label"], errors="ignore").assign(label=given)
+        spec = replace(spec, label="label")
+    if not len(records):
+        raise UserError("The data is empty. Give at least a few examples of each class.")
+    return _dataset(Corpus(records, Places([("row ", frame.index)])), spec)
+
+
+def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
+    records, places, notes = corpus.records, corpus.places, corpus.notes
+    cells = [records[column].tolist() for column in records.columns]
+    for column in cells:
+        checks.check_lengths(column, places)
+    audit = {"damaged_rows": checks.count_damage(cells, places, notes)}
+
+    schema, labels = _find_schema(corpus, spec)
+    notes.append(_describe(schema))
+    inputs = schema.inputs(records, places)
+    rows = np.arange(len(records))
+    if schema.merge_by is not None:
+        ids = clean_labels(records[schema.merge_by])
+        labels = labels_by_id(labels, ids, places)
+        rows, places = one_row_per_id(ids, corpus.sides), Places([("", ids.tolist())])
+        notes.append(f"Merged {counted(len(ids), 'row')} into {len(rows):,} by {schema.merge_by}.")
+    rows = _whole_rows(rows, inputs, labels, places, notes, audit)
+    rows = rows[chosen_rows(labels[rows], spec, notes)]
+    if not len(rows):
+        raise UserError("data.classes is empty, so no rows are left. Name the classes to keep.")
+
+    schema = replace(schema, labels=checks.check_labels(labels[rows], spec, notes))
+    given = None if corpus.sides is None else _given_split(corpus.sides[rows])
+    inputs = inputs if len(rows) == len(records) else take(inputs, rows)
+    return Dataset(spec.title, inputs, labels[rows], places.take(rows), schema, given, notes, audit)
+
+
+def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
+    """The schema, and the labels that it gives."""
+    records = corpus.records
+    roles = find_roles(records, spec)
+    labels = clean_labels(records[roles.label])
+    checks.check_class_count(labels, roles.label)
+    label_names = {}
+    if corpus.class_list is not None:
+        label_names = read_class_list(corpus.class_list, set(labels) - {""})
+        if label_names:
+            labels = clean_labels(labels, label_names)
+            checks.check_codes(labels, label_names, corpus.places, corpus.class_list.name)
+            corpus.notes.append(f"Class names are from {corpus.class_list.name}.")
+    features = find_features(roles.features, spec.grades, roles.merge_by is not None)
+    schema = Schema(
+        list(records.columns),
+        roles.label,
+        roles.text,
+        spec.patterns,
+        features,
+        spec.decimal,
+        roles.merge_by,
+        label_names,
+    )
+    return schema, labels
+
+
+def _describe(schema: Schema) -> str:
+    def named(columns: Iterable[object]) -> str:
+        return listed((f"column {c}" if isinstance(c, int) else c for c in columns), 20)
+
+    roles = {"text": schema.text, "label": [schema.label]}
+    for feature in schema.features:
+        order = (
+            " > ".join(sorted(feature.scale, key=feature.scale.__getitem__, reverse=True))
+            if feature.scale
+            else ""
+        )
+        roles.setdefault(f"{feature.kind} {order}".strip(), []).append(feature.column)
+    used = [*schema.input_columns, schema.label, schema.merge_by]
+    roles["not used"] = [column for column in schema.columns if column not in used]
+    return "Columns: " + "; ".join(f"{role} = {named(c)}" for role, c in roles.items() if c) + "."
+
+
+def _whole_rows(
+    rows: np.ndarray,
+    inputs: Inputs,
+    labels: np.ndarray,
+    places: Places,
+    notes: list[str],
+    audit: dict[str, int],
+) -> np.ndarray:
+    """Those of `rows` that have both an input and a label. The others are reported."""
+    if isinstance(inputs, pd.DataFrame):
+        content, empty = "values", (inputs.isna() | (inputs == "")).all(axis=1).to_numpy()
+    else:
+        content, empty = "text", ~np.fromiter(map(bool, inputs), bool, len(inputs))
+    unlabelled = (labels == "") & ~empty
+    for key, lack, lacking in (("text", content, empty), ("label", "a label", unlabelled)):
+        left_out = rows[lacking[rows]]
+        audit[f"rows_without_{key}"] = len(left_out)
+        if len(left_out):
+            notes.append(
+                f"Left out {counted(len(left_out), 'row')} without {lack}: {at(places, left_out)}"
+            )
+    whole = rows[~(empty | unlabelled)[rows]]
+    if not len(whole):
+        raise UserError(
+            f"The data is empty: no row has both {content} and a label. "
+            "Check data.text, data.label and data.strip."
+        )
+    return whole
+
+
+def _given_split(sides: np.ndarray) -> Split | None:
+    train, valid, test = (np.flatnonzero(sides == side) for side in range(len(SIDES)))
+    if not len(train):
+        raise UserError(
+            "No usable row is left in the training set. Check its labels and data.classes."
+        )
+    return Split(train, valid, test) if len(train) < len(sides) else None

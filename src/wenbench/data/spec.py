@@ -1,13 +1,12 @@
 """The `data.*` and `split.*` settings. conf/data/custom.yaml says what each one means."""
 
-import codecs
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from wenbench.data.cleaning import clean_label, compile_pattern
-from wenbench.errors import UserError
+from wenbench.errors import UserError, need, need_choice, need_whole
 
 # A name, or a position counted from 0.
 Column: TypeAlias = str | int
@@ -58,7 +57,7 @@ class DataSpec:
     def title(self) -> str:
         """What runs on this data are called."""
         if self.path is not None and (self.sample or not self.name):
-            path = Path(str(self.path)).expanduser().resolve()
+            path = Path(str(self.path)).resolve()
             return Path(path.name.removesuffix(".gz")).stem or "data"
         return str(self.name or "data")
 
@@ -68,43 +67,32 @@ class DataSpec:
 
     def _check_reading(self) -> None:
         one_path = not isinstance(self.path, list | dict) and self.path != ""
-        _need(one_path, "data.path", self.path, "one file or folder")
-        _need(self.kind in ("auto", "text", "table"), "data.kind", self.kind, "auto, text or table")
-        _need(self.header in (None, True, False), "data.header", self.header, "true or false")
-        _need(
-            self.decimal in (None, "point", "comma"), "data.decimal", self.decimal, "point or comma"
-        )
-        some_text = self.delimiter is None or (
-            isinstance(self.delimiter, str) and self.delimiter != ""
-        )
-        _need(some_text, "data.delimiter", self.delimiter, "tab, or the characters between fields")
-        for key, column in (("label", self.label), ("merge_by", self.merge_by)):
-            _need(isinstance(column, str | int | None), f"data.{key}", column, "one column")
-        if self.encoding is not None:
-            try:
-                b"a".decode(codecs.lookup(str(self.encoding)).name, "replace")
-            except (LookupError, UnicodeError):
-                _need(
-                    False, "data.encoding", self.encoding, "an encoding, such as utf-8 or gb18030"
-                )
+        need(one_path, "data.path", self.path, "one file or folder")
+        need_choice("data.kind", self.kind, "auto", "text", "table")
+        need(self.header in (None, True, False), "data.header", self.header, "true or false")
+        need_choice("data.decimal", self.decimal, None, "point", "comma")
+        if self.delimiter is not None:
+            usable = isinstance(self.delimiter, str) and self.delimiter not in '"\n'
+            need(usable, "data.delimiter", self.delimiter, "tab, or the characters between fields")
+        for key, column in (("data.label", self.label), ("data.merge_by", self.merge_by)):
+            need(isinstance(column, str | int | None), key, column, "one column")
+        need(isinstance(self.names, list | tuple | None), "data.names", self.names, "a list")
+        known = self.encoding is None or _is_text_encoding(str(self.encoding))
+        need(known, "data.encoding", self.encoding, "an encoding, such as utf-8 or gb18030")
         for pattern in self.patterns:
             compile_pattern(pattern)
 
     def _check_choosing(self) -> None:
-        sizes = (
-            self.per_class.values()
-            if isinstance(self.per_class, Mapping)
-            else as_list(self.per_class)
-        )
-        counts = not isinstance(self.per_class, list) and all(_is_whole(size, 1) for size in sizes)
-        _need(counts, "data.per_class", self.per_class, "a count, or counts such as {M:300,I:30}")
-        _need(_is_whole(self.draw, 0), "data.draw", self.draw, "a whole number from 0")
+        if isinstance(self.per_class, Mapping):
+            for label, size in self.per_class.items():
+                need_whole(f"data.per_class.{label}", size, 1)
+        else:
+            need_whole("data.per_class", self.per_class, 1, None)
+        need_whole("data.draw", self.draw, 0)
         scored = self.scores is None or _maps_to_numbers(self.scores)
-        _need(scored, "data.scores", self.scores, "a number for each label, such as {yes:1,no:0}")
+        need(scored, "data.scores", self.scores, "a number for each label, such as {yes:1,no:0}")
         graded = isinstance(self.grades, list | tuple | None) or _maps_to_numbers(self.grades)
-        _need(
-            graded, "data.grades", self.grades, "the grades from best to worst, such as [A,B,C,D]"
-        )
+        need(graded, "data.grades", self.grades, "the grades from best to worst, as in [A,B,C,D]")
 
     def _spell_labels_as_the_data_does(self) -> None:
         """A command line makes numbers of labels such as 1, while labels are always strings."""
@@ -127,13 +115,12 @@ class SplitSpec:
     folds: int | None = None
 
     def __post_init__(self) -> None:
-        _need(_is_whole(self.seed, 0), "split.seed", self.seed, "a whole number from 0")
-        folds_fit = self.folds is None or _is_whole(self.folds, 2)
-        _need(folds_fit, "split.folds", self.folds, "a whole number from 2, or null")
+        need_whole("split.seed", self.seed, 0)
+        need_whole("split.folds", self.folds, 2, None)
         size = "a fraction such as 0.1, or a number of rows"
-        _need(_is_size(self.valid), "split.valid", self.valid, size)
+        need(_is_size(self.valid), "split.valid", self.valid, size)
         tested = _is_size(self.test) and (self.test > 0 or self.folds is not None)
-        _need(tested, "split.test", self.test, f"above 0: {size}")
+        need(tested, "split.test", self.test, f"above 0: {size}")
         if self.folds is None and max(self.valid, self.test) < 1 <= self.valid + self.test:
             raise UserError(
                 "split.valid and split.test leave nothing to train on. Make them smaller."
@@ -146,17 +133,17 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Sequence) and not isinstance(value, str) else [value]
 
 
-def _need(holds: bool, key: str, value: object, wanted: str) -> None:
-    if not holds:
-        raise UserError(f"{key} can't be {value!r}. It must be {wanted}.")
-
-
-def _is_whole(value: object, least: int) -> bool:
-    return isinstance(value, int) and not isinstance(value, bool) and value >= least
+def _is_text_encoding(name: str) -> bool:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        return False
+    return True
 
 
 def _is_size(value: object) -> bool:
-    return _is_whole(value, 0) or (isinstance(value, float) and 0 <= value < 1)
+    is_count = isinstance(value, int) and not isinstance(value, bool) and value >= 0
+    return is_count or (isinstance(value, float) and 0 <= value < 1)
 
 
 def _maps_to_numbers(value: object) -> bool:

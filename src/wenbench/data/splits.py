@@ -25,7 +25,7 @@ class Splits:
 
 
 def make_splits(dataset: Dataset, spec: SplitSpec) -> Splits:
-    dealer = _Dealer(dataset, spec.seed)
+    dealer = _Dealer(twin_groups(dataset.inputs), dataset.labels, spec.seed)
     splits = Splits([], None, dict(dataset.audit), [])
     _report_twins(dataset, dealer, splits)
     everything = np.arange(len(dataset))
@@ -50,12 +50,17 @@ def make_splits(dataset: Dataset, spec: SplitSpec) -> Splits:
     return splits
 
 
+def deal_folds(groups: np.ndarray, targets: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
+    """The held-out rows of each of `count` stratified folds. A group is never divided."""
+    return _Dealer(groups, targets, seed).folds(count)
+
+
 class _Dealer:
     """Deals out whole groups of twins, class by class."""
 
-    def __init__(self, dataset: Dataset, seed: int) -> None:
-        self.targets, self.labels = pd.factorize(dataset.labels)
-        self.groups = twin_groups(dataset.inputs)
+    def __init__(self, groups: np.ndarray, labels: np.ndarray, seed: int) -> None:
+        self.targets, self.labels = pd.factorize(labels)
+        self.groups = pd.factorize(groups)[0]
         self.first_rows = first_rows(self.groups)
         self.random = np.random.default_rng(seed)
 

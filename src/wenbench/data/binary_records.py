@@ -1,0 +1,92 @@
+"""Workbooks and Parquet files."""
+
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+import pandas as pd
+
+from wenbench.data.cleaning import cell_text
+from wenbench.data.header import Reading, records_from_rows
+from wenbench.data.limits import check_unpacked_size
+from wenbench.data.names import unique
+from wenbench.data.wording import listed
+from wenbench.errors import UserError
+
+
+def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFrame]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(stream):
+            members = zipfile.ZipFile(stream).infolist()
+            packed = sum(member.compress_size for member in members)
+            check_unpacked_size(reading.name, packed, sum(member.file_size for member in members))
+        stream.seek(0)
+        book = CalamineWorkbook.from_filelike(stream)
+        heights = {name: book.get_sheet_by_name(name).height for name in book.sheet_names}
+        sheet = _choose_sheet(heights, reading)
+        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise UserError(
+            f"Can't read {reading.name} as a workbook ({error}). Save it again as xlsx or CSV."
+        ) from error
+    reading.facts.append(f"sheet {sheet}")
+    # Positions count from the first column that is in use.
+    margin = next(
+        (at for at, cells in enumerate(zip(*rows, strict=True)) if any(c != "" for c in cells)), 0
+    )
+    numbered = ((line, list(map(cell_text, row[margin:]))) for line, row in enumerate(rows, 1))
+    return records_from_rows(numbered, reading)
+
+
+def _choose_sheet(heights: dict[str, int], reading: Reading) -> str:
+    sheets, stated = list(heights), reading.spec.sheet
+    if stated is None:
+        # A sheet of notes beside the data is not a rival.
+        rivals = [name for name in sheets if heights[name] * 5 > max(heights.values())] or sheets[
+            :1
+        ]
+        if len(rivals) != 1:
+            raise UserError(
+                f"{reading.name} has data on several sheets: {listed(rivals, 10)}. "
+                "Choose one with data.sheet=NAME."
+            )
+        if others := [name for name in sheets if heights[name] and name != rivals[0]]:
+            reading.notes.append(
+                f"{reading.name}: sheets not read (see data.sheet): {listed(others)}"
+            )
+        return rivals[0]
+    if str(stated) in sheets:
+        return str(stated)
+    if isinstance(stated, int) and 0 <= stated < len(sheets):
+        return sheets[stated]
+    raise UserError(
+        f"{reading.name} has no sheet {stated!r}. Set data.sheet to one of: {listed(sheets, 10)}"
+    )
+
+
+def parquet_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFrame]:
+    import pyarrow
+    import pyarrow.parquet
+
+    reading.facts.append("Parquet")
+    packed, read, unpacked = stream.seek(0, 2), 0, 0
+    try:
+        file = pyarrow.parquet.ParquetFile(stream)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_unpacked_size(reading.name, packed, sum(group.total_byte_size for group in groups))
+        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        for batch in file.iter_batches(2_000, columns=names):
+            # The sizes in the footer are from before a dictionary's values are repeated.
+            unpacked += batch.nbytes
+            check_unpacked_size(reading.name, packed, unpacked)
+            cells = [list(map(cell_text, column.to_pylist())) for column in batch.columns]
+            lines = range(read + 1, read + len(batch) + 1)
+            columns = dict(zip(unique(batch.schema.names), cells, strict=True))
+            yield pd.DataFrame(columns, lines, dtype=object)
+            read += len(batch)
+    except pyarrow.ArrowException as error:
+        raise UserError(
+            f"Can't read {reading.name} as Parquet ({error}). Save it again."
+        ) from error

@@ -1,0 +1,70 @@
+"""Which rows a dataset keeps: whole ones, one for each merged id, and the chosen classes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from wenbench.data.spec import DataSpec
+from wenbench.data.wording import counted, listed, shown
+from wenbench.errors import UserError
+
+
+def labels_by_id(labels: np.ndarray, ids: np.ndarray, places: Sequence[str]) -> np.ndarray:
+    """Each row gets its id's label, which need stand on only one of that id's rows."""
+    decided: dict[str, str] = {}
+    for row, (key, label) in enumerate(zip(ids, labels, strict=True)):
+        if not key:
+            raise UserError(f"{places[row]} has no id to merge by. Fill it in on every row.")
+        if label and decided.setdefault(key, label) != label:
+            raise UserError(
+                f"{places[row]}: {shown(key)} is labelled both {shown(decided[key])} and "
+                f"{shown(label)}. Rows that are merged need one label; check data.label."
+            )
+    return np.array([decided.get(key, "") for key in ids], object)
+
+
+def one_row_per_id(ids: np.ndarray, sides: np.ndarray | None) -> np.ndarray:
+    """Where an id stands on several sides of a given split, the held-out side keeps it."""
+    order = np.arange(len(ids)) if sides is None else np.argsort(-sides, kind="stable")
+    return np.sort(order[~pd.Series(ids[order]).duplicated().to_numpy()])
+
+
+def chosen_rows(labels: np.ndarray, spec: DataSpec, notes: list[str]) -> np.ndarray:
+    """The rows of `data.classes`, and of those, `data.per_class` drawn at random."""
+    codes, present = pd.factorize(labels)
+    classes = list(present) if spec.classes is None else list(spec.classes)
+    require_labels("classes", classes, present)
+    if isinstance(spec.per_class, Mapping):
+        require_labels("per_class", spec.per_class, classes)
+        wanted = dict(spec.per_class)
+    else:
+        wanted = dict.fromkeys(classes, spec.per_class) if spec.per_class else {}
+    kept, short = [np.empty(0, np.int64)], []
+    for code, label in enumerate(present):
+        if label not in classes:
+            continue
+        rows = np.flatnonzero(codes == code)
+        if label in wanted:
+            if wanted[label] > len(rows):
+                short.append(f"{label} ({len(rows):,})")
+            # A stream for each class, so that a smaller draw is part of a larger one.
+            rows = np.random.default_rng([spec.draw, code]).permutation(rows)[: wanted[label]]
+        kept.append(rows)
+    rows = np.sort(np.concatenate(kept))
+    if len(rows) < len(labels):
+        notes.append(
+            f"Kept {len(rows):,} of {counted(len(labels), 'row')}, as data.classes and "
+            "data.per_class ask."
+        )
+    if short:
+        notes.append(f"Smaller than data.per_class, so kept whole: {listed(short)}")
+    return rows
+
+
+def require_labels(key: str, wanted: Iterable[str], present: Iterable[str]) -> None:
+    known = sorted(present)
+    if unknown := [label for label in wanted if label not in known]:
+        raise UserError(
+            f"data.{key}: the data has no class {listed(unknown)}. Choose from: {listed(known, 30)}"
+        )

@@ -1,0 +1,227 @@
+"""Reading what a saved model is asked about: any file that the trainer reads, or plain lines."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+from wenbench.data import checks, names
+from wenbench.data.columns import find_text, stated_columns
+from wenbench.data.corpus import Places, read_corpus
+from wenbench.data.dataset import Inputs
+from wenbench.data.decoding import format_suffix, open_bytes, read_lines
+from wenbench.data.delimited import single_column_rows
+from wenbench.data.header import Reading, records_from_rows
+from wenbench.data.layout import find_layout
+from wenbench.data.locate import existing
+from wenbench.data.profile import Profile, profile_columns
+from wenbench.data.records import (
+    BINARY,
+    JSON,
+    STRUCTURED,
+    first_lines,
+    named_records,
+    read_records,
+    text_records,
+    whole_lines,
+)
+from wenbench.data.schema import Schema, clean_labels
+from wenbench.data.selection import labels_by_id
+from wenbench.data.spec import Column, DataSpec
+from wenbench.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of the input."""
+
+    # The input's own columns, as strings. Columns without a header get names.
+    records: pd.DataFrame
+    inputs: Inputs
+    # None if the input has no labels. "" marks a row that is not to be scored: it has no label,
+    # or it repeats an id whose rows are merged.
+    labels: np.ndarray | None
+
+
+def read_for_prediction(
+    source: str | Path | IO[bytes], schema: Schema, spec: DataSpec | None = None
+) -> Iterator[Batch]:
+    """Every row of `source`, in order. `spec` settles what is ambiguous, as in training."""
+    spec = spec or DataSpec()
+    if not isinstance(source, str | Path):
+        # A pipe can't be rewound after its encoding is found.
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(source, copy)
+            copy.seek(0)
+            yield from _from_stream(copy, "standard input", "", schema, spec)
+    elif (path := existing(Path(source))).is_dir():
+        corpus = read_corpus(find_layout(path), spec)
+        records = corpus.records.assign(place=list(corpus.places))
+        found = _find_columns(corpus.records, schema, spec)
+        yield _batch(records, corpus.places, found, schema, spec)
+    else:
+        with open_bytes(path) as stream:
+            yield from _from_stream(stream, path.name, format_suffix(path), schema, spec)
+
+
+def _from_stream(
+    stream: IO[bytes], name: str, suffix: str, schema: Schema, spec: DataSpec
+) -> Iterator[Batch]:
+    reading = Reading(name, spec, schema.columns, keep_blank_rows=True)
+    frames = _records(stream, suffix, reading, schema)
+    first = next(frames, None)
+    if first is None:
+        return
+    found = _find_columns(first, schema, spec)
+    if schema.merge_by in found.columns:
+        # An id's rows may stand anywhere in the file.
+        first = pd.concat([first, *frames]).fillna("")
+    for frame in chain([first], frames):
+        if frame.shape[1] > first.shape[1]:
+            log.warning(
+                "Fields that first appear late are not copied: %s",
+                list(frame.columns[first.shape[1] :]),
+            )
+        places = Places([(f"{name}:", frame.index.tolist())])
+        yield _batch(frame[first.columns], places, found, schema, spec)
+    for note in reading.notes:
+        log.warning("%s", note)
+
+
+def _records(
+    stream: IO[bytes], suffix: str, reading: Reading, schema: Schema
+) -> Iterator[pd.DataFrame]:
+    spec = reading.spec
+    stated = any(key is not None for key in (spec.text, spec.label, spec.delimiter, spec.header))
+    if stated or schema.is_table or suffix in BINARY + JSON:
+        return read_records(stream, suffix, reading)
+    lines, _ = read_lines(stream, reading.name, spec.encoding)
+    head = first_lines(lines)
+    if _has_columns(head, suffix, reading, schema):
+        return text_records(head, lines, suffix, reading)
+    if suffix in STRUCTURED:
+        return records_from_rows(single_column_rows(chain(head, lines), reading), reading)
+    return named_records(whole_lines(chain(head, lines)), ["text"])
+
+
+def _has_columns(head: list[str], suffix: str, reading: Reading, schema: Schema) -> bool:
+    """Texts have commas too, so it takes a header or the model's labels to prove columns."""
+    trial = replace(reading, facts=[], notes=[])
+    try:
+        sample = next(text_records(head[:200], [], suffix, trial), None)
+    except UserError:
+        # Columns with a malformed row, or just texts? The first rows decide.
+        return len(head) > 1 and _has_columns(
+            head[: min(len(head), 200) // 2], suffix, reading, schema
+        )
+    if sample is None or (sample.shape[1] == 1 and "JSON" not in " ".join(trial.facts)):
+        return False
+    profiles = profile_columns(sample)
+    known = {names.plain(column) for column in schema.columns}
+    if any(
+        isinstance(p.name, str) and (names.is_usual(p.name) or names.plain(p.name) in known)
+        for p in profiles
+    ):
+        return True
+    if any(_holds_labels(p, schema) for p in profiles):
+        return True
+    if suffix not in STRUCTURED:
+        return False
+    return (
+        "tab-separated" in trial.facts
+        or isinstance(profiles[0].name, str)
+        or any(p.is_numeric or p.is_id or p.repeats for p in profiles)
+    )
+
+
+def _holds_labels(column: Profile, schema: Schema) -> bool:
+    known = {*schema.labels, *schema.label_names}
+    return sum(cell in known for cell in column.cells) > len(column.cells) / 2
+
+
+@dataclass(frozen=True)
+class _Found:
+    """The input's columns by their roles."""
+
+    text: list[Column]
+    label: Column | None
+    # For a table, the input's column for each of the schema's.
+    columns: dict[Column, Column]
+
+
+def _find_columns(records: pd.DataFrame, schema: Schema, spec: DataSpec) -> _Found:
+    theirs = list(records.columns)
+    matched = schema.find_columns(theirs)
+    label = next(iter(stated_columns(records, spec, "label")), None)
+    if schema.is_table:
+        schema.require_inputs(matched, theirs)
+        return _Found([], matched.get(schema.label) if label is None else label, matched)
+    text = stated_columns(records, spec, "text")
+    if len(theirs) == 1:
+        return _Found(theirs, None, {})
+    by_name = {
+        ours: c for ours, c in matched.items() if isinstance(ours, str) and isinstance(c, str)
+    }
+    if not text and all(column in by_name for column in schema.text):
+        text = [by_name[column] for column in schema.text]
+    others = [p for p in profile_columns(records) if p.name not in text]
+    if label is None:
+        label = _find_label(others, by_name.get(schema.label), schema)
+    if not text and len(schema.text) > 1 and all(column in matched for column in schema.text):
+        text = [matched[column] for column in schema.text]
+    return _Found(text or find_text(records, [p for p in others if p.name != label]), label, {})
+
+
+def _find_label(columns: list[Profile], namesake: Column | None, schema: Schema) -> Column | None:
+    filled = [p for p in columns if p.cells and p.name != "predicted" and not names.is_id(p.name)]
+    if any(p.name == namesake for p in filled):
+        return namesake
+    holders = [p for p in filled if _holds_labels(p, schema)]
+    # Under a header, a column of small numbers is a label only if it is called one.
+    holders = [
+        p
+        for p in holders
+        if isinstance(p.name, int) or not p.is_numeric or names.meaning(p.name) == "label"
+    ]
+    named = [p for p in filled if names.is_label_itself(p.name)]
+    return next((p.name for p in named + holders), None)
+
+
+def _batch(
+    records: pd.DataFrame, places: Places, found: _Found, schema: Schema, spec: DataSpec
+) -> Batch:
+    notes: list[str] = []
+    checks.count_damage([records[column].tolist() for column in records.columns], places, notes)
+    for note in notes:
+        log.warning("%s", note)
+    labels = None if found.label is None else schema.read_labels(records[found.label])
+    if schema.is_table:
+        own = pd.DataFrame({ours: records[theirs] for ours, theirs in found.columns.items()})
+        inputs = replace(schema, decimal=spec.decimal or schema.decimal).inputs(own, places)
+        if labels is not None and schema.merge_by in own:
+            ids = clean_labels(own[schema.merge_by])
+            labels = np.where(pd.Series(ids).duplicated(), "", labels_by_id(labels, ids, places))
+    else:
+        inputs = replace(schema, text=found.text).inputs(records, places)
+    return Batch(_named(records, found).reset_index(drop=True), inputs, labels)
+
+
+def _named(records: pd.DataFrame, found: _Found) -> pd.DataFrame:
+    roles: dict[Column | None, Column] = {
+        c: ours for ours, c in found.columns.items() if isinstance(ours, str)
+    }
+    roles[found.label] = "label"
+    if len(found.text) == 1:
+        roles[found.text[0]] = "text"
+    return records.rename(
+        columns=lambda c: roles.get(c, f"column {c}") if isinstance(c, int) else c
+    )
