@@ -14,6 +14,7 @@ from wenbench.reporting.rendering import render
 from wenbench.reporting.text import one_line
 
 MOST_CLASSES = 40
+BLUE = "#17549c"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Heatmap:
         return render(
             "heatmap.svg",
             grid=self,
+            blue=BLUE,
             shades=self.shades.round(2).tolist(),
             rows=rows,
             columns=columns,

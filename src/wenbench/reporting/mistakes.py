@@ -2,22 +2,19 @@
 
 import pandas as pd
 
+from wenbench.reporting.summary import Table
 from wenbench.reporting.text import one_line
 from wenbench.results import Result
 
 
-def confident_mistakes(result: Result, predictions: pd.DataFrame, count: int) -> pd.DataFrame:
-    """A table of strings, ready to show."""
+def confident_mistakes(result: Result, predictions: pd.DataFrame, count: int) -> Table:
     wrong = predictions[predictions["label"] != predictions["predicted"]]
     surest = wrong.sort_values("confidence", ascending=False, kind="stable")
     surest = surest.drop_duplicates(["group", "label"]).head(count)
     calibrated = "calibration_error" in result["metrics"]["test"]
-    return pd.DataFrame(
-        {
-            "text": [one_line(text, 160) for text in surest["text"]],
-            "label": list(map(one_line, surest["label"])),
-            "predicted": list(map(one_line, surest["predicted"])),
-            "probability" if calibrated else "distance": [f"{n:.3f}" for n in surest["confidence"]],
-            "place": list(map(one_line, surest["place"])),
-        }
-    )
+    header = ["text", "label", "predicted", "probability" if calibrated else "distance", "place"]
+    rows = surest[["text", "label", "predicted", "confidence", "place"]].itertuples(index=False)
+    return header, [
+        [one_line(text, 160), one_line(label), one_line(answer), f"{sure:.3f}", one_line(place)]
+        for text, label, answer, sure, place in rows
+    ]

@@ -1,5 +1,6 @@
 """Fills the files in templates/, escaping every value."""
 
+from base64 import b64encode
 from typing import Any
 
 import jinja2
@@ -11,6 +12,7 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters["base64"] = lambda text: b64encode(text.encode()).decode()
 
 
 def render(template: str, **values: Any) -> str:

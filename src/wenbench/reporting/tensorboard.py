@@ -25,6 +25,9 @@ _MISTAKES_SHOWN = 30
 
 class Board:
     def __init__(self, folder: Path, run_name: str) -> None:
+        # A resumed fit records its curves from the start again.
+        for earlier in folder.glob("events/*/events.out.tfevents.*"):
+            earlier.unlink()
         # TensorBoard names a run after its folder.
         name = re.sub(r"[^\w=+-]+", "_", run_name)[:48]
         self._writer = EventFileWriter(str(folder / "events" / name), flush_secs=5)
@@ -48,8 +51,7 @@ class Board:
         counts = [[label, *row] for label, row in zip(grid.rows, grid.cells, strict=True)]
         self._table("test/confusion_counts", ["true \\ predicted", *grid.columns], counts)
         self._table("test/classes", *class_table(test))
-        mistakes = confident_mistakes(result, predictions, _MISTAKES_SHOWN)
-        self._table("test/mistakes", list(mistakes.columns), mistakes.to_numpy().tolist())
+        self._table("test/mistakes", *confident_mistakes(result, predictions, _MISTAKES_SHOWN))
 
     def close(self) -> None:
         self._writer.close()

@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Collection, Mapping
+from typing import Literal
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -14,6 +16,7 @@ from wenbench.reporting.text import duration, file_size, one_line
 from wenbench.results import Result
 
 _MOST_CLASSES = 25
+_GAP = 2
 
 
 def show_run(result: Result) -> None:
@@ -44,17 +47,36 @@ def say(line: str = "", style: str = "") -> None:
     console().print(Text(one_line(line), style), soft_wrap=not sys.stdout.isatty())
 
 
-def show_table(table: Table, words: Collection[int] = (0,)) -> None:
-    """Columns at the positions in `words` hold text, which may wrap; the others hold numbers."""
-    header, rows = table
-    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position, name in enumerate(header):
-        drawn.add_column(
-            Text(one_line(name)), justify="left" if position in words else "right", overflow="fold"
+def show_table(table: Table, words: Collection[str] = (), keys: int = 1) -> None:
+    """The first `keys` columns and those named in `words` hold text; the others hold numbers.
+
+    What doesn't fit the terminal goes on in a table below, with the key columns repeated.
+    """
+    lines = [list(map(one_line, line)) for line in (table[0], *table[1])]
+    header, *rows = lines
+    widths = [max(map(cell_len, column)) + _GAP for column in zip(*lines, strict=True)]
+    screen = console()
+    room = screen.width + _GAP - min(sum(widths[:keys]), screen.width // 2)
+    pages: list[list[int]] = [[]]
+    for column in range(keys, len(header)):
+        if pages[-1] and sum(widths[n] for n in [*pages[-1], column]) > room:
+            pages.append([])
+        pages[-1].append(column)
+
+    for page in pages:
+        columns = [*range(keys), *page]
+        drawn = RichTable(
+            box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
         )
-    for row in rows:
-        drawn.add_row(*(Text(one_line(cell)) for cell in row))
-    console().print(drawn)
+        for n in columns:
+            wraps = n < keys or header[n] in words
+            justify: Literal["left", "right"] = "left" if wraps else "right"
+            drawn.add_column(Text(header[n]), justify=justify, no_wrap=not wraps, overflow="fold")
+        for row in rows:
+            drawn.add_row(*(Text(row[n]) for n in columns))
+        if page is not pages[0]:
+            screen.print()
+        screen.print(drawn)
 
 
 def console() -> Console:

@@ -1,0 +1,105 @@
+"""How much of a score is luck: of the test rows, of the training rows and of the seed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wenbench.evaluation.answers import Answers, HeldOut
+
+# Models whose answers change about as much from seed to seed, within this factor, are peers.
+_PEERS_WITHIN = 3
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A variance, with the sums that Satterthwaite's degrees of freedom are made from."""
+
+    variance: float = 0.0
+    size: float = 0.0
+    doubt: float = 0.0
+
+    @classmethod
+    def known(cls, variance: float) -> "Noise":
+        return cls(variance, variance)
+
+    @classmethod
+    def estimated(cls, variance: float, mean_square: float, freedom: int) -> "Noise":
+        """A variance worked out from a mean square that has few degrees of freedom."""
+        return cls(max(variance, 0.0), mean_square, mean_square**2 / freedom)
+
+    def __add__(self, other: "Noise") -> "Noise":
+        return Noise(
+            self.variance + other.variance, self.size + other.size, self.doubt + other.doubt
+        )
+
+    def __truediv__(self, count: float) -> "Noise":
+        return Noise(self.variance / count, self.size / count, self.doubt / count**2)
+
+    @property
+    def freedom(self) -> float:
+        return self.size**2 / self.doubt if self.doubt else np.inf
+
+
+def is_resampled(test_sets: Sequence[HeldOut]) -> bool:
+    return len(test_sets) > 1 or len(test_sets[0].fold_shares) > 1
+
+
+def sampling_noise(
+    test_sets: Sequence[HeldOut], estimates: Sequence[float], shares: Sequence[np.ndarray]
+) -> Noise:
+    """The noise in the mean of `estimates`, one per test set, from each row's share in them."""
+    if not is_resampled(test_sets):
+        by_group = test_sets[0].by_group(shares[0])
+        return Noise.known(float(by_group @ by_group))
+
+    # Folds and draws share training rows, so they vary less than fresh data would. Nadeau and
+    # Bengio's correction makes up for that. A few folds may also agree by chance, so their
+    # variance is never taken to be less than their own rows imply.
+    by_fold, within = [], []
+    for held_out, estimate, rows in zip(test_sets, estimates, shares, strict=True):
+        sums = np.bincount(held_out.folds, rows)
+        by_fold.extend(estimate - sums.sum() + sums / held_out.fold_shares)
+        by_group = held_out.by_group(rows)
+        within.append(by_group @ by_group * len(sums))
+    floor, observed = float(np.mean(within)), float(np.var(by_fold, ddof=1))
+    one_fold = Noise.known(floor) + Noise.estimated(observed - floor, observed, len(by_fold) - 1)
+    overlap = float(np.mean([held_out.test_to_train for held_out in test_sets]))
+    return one_fold / (1 / (1 / len(by_fold) + overlap))
+
+
+def seed_noise(models: Sequence[Answers]) -> list[Noise]:
+    """What seeds add to the noise in each model's mean score on one test set.
+
+    Seeds that give the same answers add nothing and count for nothing.
+    """
+    seeds = np.array([len(model.scores) for model in models])
+    spread = np.array([m.scores.var(ddof=1) if len(m.scores) > 1 else 0.0 for m in models])
+    churn = np.array([_churn(model) for model in models])
+    noises = []
+    for number, own in enumerate(churn):
+        if own == 0:
+            noises.append(Noise())
+            continue
+        # Among many models, some model's few seeds agree by chance and make it look certain.
+        # So none is taken to be steadier than its peers are on average.
+        peers = (churn >= own / _PEERS_WITHIN) & (churn <= own * _PEERS_WITHIN)
+        weights = seeds[peers] - 1
+        typical = own * np.average(spread[peers] / churn[peers], weights=weights)
+        variance = max(spread[number], typical)
+        # The fewer the seeds behind that variance, the likelier it is to be too low.
+        caution = 1 + 2 / weights.sum()
+        one_seed = Noise.estimated(variance - own, variance * caution, seeds[number] - 1)
+        noises.append(one_seed / seeds[number])
+    return noises
+
+
+def _churn(model: Answers) -> float:
+    """The variance over seeds that comes from rows flipping independently of each other.
+
+    The rows' own noise already holds this part.
+    """
+    if (model.predicted == model.predicted[0]).all():
+        return 0.0
+    by_group = np.array([model.held_out.by_group(rows) for rows in model.influence])
+    return float((by_group - by_group[0]).var(axis=0, ddof=1).sum())

@@ -1,0 +1,66 @@
+"""Compare finished runs: the leaderboard, the verdict and the report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from wenbench.files import atomic
+from wenbench.reporting import documents, tables
+from wenbench.reporting.entries import group_runs
+from wenbench.reporting.figures import save_figures
+from wenbench.reporting.page import as_html
+from wenbench.reporting.ranking import Comparison, rank_entries
+from wenbench.reporting.runs import Problem, Run, load_runs
+from wenbench.reporting.runs import best_on_validation as best_on_validation
+from wenbench.reporting.verdict import verdict
+from wenbench.results import Result, write_csv
+
+REPORT_FILE = "report.html"
+
+
+def write_report(
+    paths: Sequence[Path], out: Path, metric: str = "accuracy", figures: Sequence[str] = ()
+) -> list[Comparison]:
+    """Compare every run under `paths`, write the files into `out` and print the verdict.
+
+    `figures` names the formats, svg or pdf, in which to save each figure as a file of its own.
+    """
+    runs, problems = load_runs(paths)
+    entries, repeated = group_runs(runs)
+    comparisons = rank_entries(entries, metric)
+    problems += repeated
+
+    write_csv(out / "leaderboard.csv", tables.leaderboard_frame(comparisons, problems))
+    write_csv(out / "pairs.csv", tables.pairs_frame(comparisons))
+    for name, text in {
+        "leaderboard.md": documents.as_markdown(comparisons, problems),
+        "leaderboard.tex": documents.as_latex(comparisons),
+        REPORT_FILE: as_html(comparisons, problems),
+    }.items():
+        with atomic(out / name) as scratch:
+            scratch.write_text(text, encoding="utf-8", newline="\n")
+    if figures:
+        save_figures(comparisons, out / "figures", figures)
+    documents.show_leaderboard(comparisons, problems, out / REPORT_FILE)
+    return comparisons
+
+
+def leaderboard(
+    results: Sequence[Result], predictions: Sequence[pd.DataFrame | None], metric: str = "accuracy"
+) -> pd.DataFrame:
+    """The table of leaderboard.csv for runs in memory; `.attrs["verdict"]` has it in words.
+
+    A failed or skipped run has None for its predictions.
+    """
+    runs, problems = [], []
+    for result, rows in zip(results, predictions, strict=True):
+        if rows is None:
+            reason = result.get("reason") or ""
+            problems.append(Problem("", result["model"], result["status"], reason))
+        else:
+            runs.append(Run(result, rows))
+    comparisons = rank_entries(group_runs(runs)[0], metric)
+    frame = tables.leaderboard_frame(comparisons, problems)
+    frame.attrs["verdict"] = "\n".join(line for each in comparisons for line in verdict(each))
+    return frame.drop(columns="best_run", errors="ignore")

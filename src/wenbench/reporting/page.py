@@ -1,0 +1,100 @@
+"""report.html: one file with no script, which loads nothing from anywhere."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from wenbench.errors import UserError
+from wenbench.reporting import documents, figures, tables
+from wenbench.reporting.mistakes import confident_mistakes
+from wenbench.reporting.naming import spell
+from wenbench.reporting.ranking import Comparison, Row
+from wenbench.reporting.rendering import render
+from wenbench.reporting.runs import Problem, Run
+from wenbench.reporting.summary import Table, class_table
+from wenbench.reporting.text import one_line
+from wenbench.reporting.verdict import design, method, standing, verdict
+from wenbench.results import read_predictions
+
+_MISTAKES_SHOWN = 15
+_TERMS_SHOWN = 12
+_MOST_CLASSES = 100
+
+
+def as_html(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> str:
+    runs = [run for each in comparisons for row in each.rows for run in row.entry.runs]
+    provenances = [run.result["provenance"] for run in runs]
+    versions = (each.get("versions", {}).items() for each in provenances)
+    return render(
+        "report.html",
+        corpora=_once(run.result["data"]["name"] for run in runs),
+        run_count=len(runs),
+        words=tables.WORDS | {"text", "label", "predicted", "place", "class", "terms", ""},
+        apart=documents.APART,
+        overview=tables.overview_table(comparisons) if len(comparisons) > 1 else None,
+        problems=tables.problem_table(problems) if problems else None,
+        sections=[
+            _section(comparison, in_full=number < figures.MOST_COMPARISONS)
+            for number, comparison in enumerate(comparisons)
+        ],
+        swept=figures.swept_figures(comparisons),
+        commands=_once(each["command"] for each in provenances if each.get("command")),
+        versions=_once(", ".join(f"{name} {number}" for name, number in each) for each in versions),
+        devices=_once(run.result.get("device", "cpu") for run in runs),
+    )
+
+
+def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
+    data = comparison.rows[0].entry.runs[0].result["data"]
+    counts = {"training rows": data["n_train"], "validation rows": data["n_valid"]}
+    counts |= {"test rows": data["n_test"], "classes": len(data["labels"]), **data["audit"]}
+    datas = [row.entry.runs[0].result["data"] for row in comparison.rows]
+    featured = figures.featured(comparison) if in_full else []
+    return {
+        "title": comparison.title,
+        "design": design(comparison),
+        "verdict": verdict(comparison),
+        "method": method(comparison),
+        "table": tables.leaderboard_table(comparison),
+        "kinds": [standing(row, comparison) if row.rank else "other" for row in comparison.rows],
+        "figures": list(figures.comparison_figures(comparison)) if in_full else [],
+        "details": [_details(row, comparison.metric) for row in featured],
+        "left_out": len(comparison.rows) - len(featured),
+        "audit": {name.replace("_", " "): _count(count) for name, count in counts.items()},
+        "notes": _once(note for each in datas for note in each["notes"]),
+    }
+
+
+def _details(row: Row, metric: str) -> dict[str, Any]:
+    run = row.entry.best_run(metric)
+    top_terms = list((run.result.get("top_terms") or {}).items())[:_MOST_CLASSES]
+    return {
+        "name": row.name,
+        "run": one_line(run.name),
+        "overrides": one_line(" ".join(run.result["provenance"].get("overrides", []))),
+        "chosen": [f"{key}={spell(value)}" for key, value in run.result.get("chosen", {}).items()],
+        "confusion": figures.confusion_figure(row, metric),
+        "classes": class_table(run.result["metrics"]["test"], _MOST_CLASSES),
+        "mistakes": _mistakes(run),
+        "terms": {
+            one_line(label): [(one_line(term), weight) for term, weight in terms[:_TERMS_SHOWN]]
+            for label, terms in top_terms
+            if terms
+        },
+    }
+
+
+def _mistakes(run: Run) -> Table | None:
+    # Comparing needed only a few columns, so damage to the others shows only now.
+    with suppress(UserError, KeyError, ValueError):
+        predictions = run.predictions if run.folder is None else read_predictions(run.folder)
+        return confident_mistakes(run.result, predictions, _MISTAKES_SHOWN)
+    return None
+
+
+def _count(value: Any) -> str:
+    return f"{value:,}" if isinstance(value, int) else spell(value)
+
+
+def _once(lines: Any) -> list[str]:
+    return list(dict.fromkeys(map(one_line, lines)))

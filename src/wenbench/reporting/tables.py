@@ -1,0 +1,149 @@
+"""The leaderboard as numbers for programs, and as tables of strings for people."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from wenbench.reporting.entries import STAGES
+from wenbench.reporting.ranking import Comparison, Row
+from wenbench.reporting.runs import Problem
+from wenbench.reporting.summary import HEADLINE_METRICS, Table
+from wenbench.reporting.text import duration, file_size, metric_value, title
+from wenbench.reporting.verdict import interval, standing
+
+# The columns that hold words; the rest hold numbers.
+WORDS = {"model", "test set", "runs", "verdict", "flags", "run", "status", "reason"}
+_BRIEF = ("accuracy", "macro_f1", "kappa", "score_mae")
+_BRIEF_BINARY = (
+    "accuracy",
+    "macro_f1",
+    "mcc",
+    "sensitivity",
+    "specificity",
+    "roc_auc",
+    "score_mae",
+)
+
+
+def leaderboard_frame(
+    comparisons: Sequence[Comparison], problems: Sequence[Problem]
+) -> pd.DataFrame:
+    """One line for each entry, and then one for each job without a score."""
+    metrics = _metrics([row for each in comparisons for row in each.rows], HEADLINE_METRICS)
+    lines = [_numbers(row, each, metrics) for each in comparisons for row in each.rows]
+    lines += [
+        {"rank": None, "name": each.name or each.model, "model": each.model}
+        | {"status": each.status, "reason": each.reason}
+        for each in problems
+    ]
+    frame = pd.DataFrame(lines)
+    counts = frame.columns.intersection(["rank", "runs", "model_bytes"])
+    return frame.astype(dict.fromkeys(counts, "Int64"))
+
+
+def pairs_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    lines = [
+        (each.title, each.metric, first.name, second.name, first.score - second.score, p_value)
+        for each in comparisons
+        for (a, first), (b, second) in combinations(enumerate(each.rows), 2)
+        for p_value in [each.p_values[a, b]]
+    ]
+    columns = ["test_set", "metric", "first", "second", "difference", "p_value"]
+    return pd.DataFrame(lines, columns=columns)
+
+
+def leaderboard_table(comparison: Comparison, brief: bool = False) -> Table:
+    """A brief table, for a terminal or a printed page, has only the main metrics."""
+    rows, metric = comparison.rows, comparison.metric
+    columns: dict[str, Callable[[Row], str]] = {
+        "#": lambda row: str(row.rank or ""),
+        "model": lambda row: row.name,
+        title(metric): partial(_cell, metric),
+        "95% interval": interval,
+        "p": lambda row: _p_value(row.p_value),
+        "verdict": lambda row: standing(row, comparison),
+    }
+    if not brief or len(comparison.ranked) < len(rows):
+        columns["valid"] = lambda row: metric_value(metric, row.entry.valid(metric))
+    shown = _brief_metrics(rows) if brief else _metrics(rows, HEADLINE_METRICS)
+    columns |= {title(name): partial(_cell, name) for name in shown}
+    columns |= {f"{stage} s": partial(_seconds, stage) for stage in STAGES}
+    if not brief:
+        columns["size"] = lambda row: file_size(_model_bytes(row))
+    if any(row.entry.repeats != "1 run" for row in rows):
+        columns["runs"] = lambda row: row.entry.repeats
+    columns["flags"] = lambda row: "; ".join(row.entry.flags)
+    cells = {name: list(map(column, rows)) for name, column in columns.items()}
+    cells = {name: column for name, column in cells.items() if any(column)}
+    return list(cells), [list(line) for line in zip(*cells.values(), strict=True)]
+
+
+def overview_table(comparisons: Sequence[Comparison]) -> Table:
+    """Every entry's mean and spread, side by side but not ranked."""
+    metrics = _brief_metrics([row for each in comparisons for row in each.rows])
+    lines = [
+        [each.title, row.name, *(_cell(metric, row) for metric in metrics), row.entry.repeats]
+        for each in comparisons
+        for row in each.rows
+    ]
+    return ["test set", "model", *map(title, metrics), "runs"], sorted(lines)
+
+
+def problem_table(problems: Sequence[Problem]) -> Table:
+    lines = [[each.name, each.model, each.status, each.reason] for each in problems]
+    return ["run", "model", "status", "reason"], lines
+
+
+def _numbers(row: Row, comparison: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
+    entry, ranked_by = row.entry, comparison.metric
+    return {
+        "rank": row.rank,
+        "name": row.name,
+        "model": entry.model,
+        ranked_by: row.score,
+        f"{ranked_by}_low": row.low,
+        f"{ranked_by}_high": row.high,
+        "verdict": standing(row, comparison),
+        "p_value": row.p_value,
+        "compared_with": row.rival,
+        **{metric: entry.test(metric) for metric in metrics},
+        **{f"{metric}_sd": entry.spread(metric) for metric in metrics},
+        f"valid_{ranked_by}": entry.valid(ranked_by),
+        **{f"{stage}_seconds": entry.seconds(stage) for stage in STAGES},
+        "model_bytes": _model_bytes(row),
+        "runs": len(entry.runs),
+        "repeats": entry.repeats,
+        "test_set": comparison.title,
+        "approximate": entry.approximate,
+        "flags": "; ".join(entry.flags),
+        "best_run": entry.best_run(ranked_by).name,
+        "status": "ok",
+        "reason": "",
+    }
+
+
+def _metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
+    return [name for name in names if any(row.entry.test(name) is not None for row in rows)]
+
+
+def _brief_metrics(rows: Sequence[Row]) -> list[str]:
+    return _metrics(rows, _BRIEF_BINARY if _metrics(rows, ["sensitivity"]) else _BRIEF)
+
+
+def _cell(metric: str, row: Row) -> str:
+    return metric_value(metric, row.entry.test(metric), row.entry.spread(metric))
+
+
+def _seconds(stage: str, row: Row) -> str:
+    return duration(row.entry.seconds(stage))
+
+
+def _model_bytes(row: Row) -> int:
+    return round(row.entry.mean(lambda run: run.result.get("model_bytes")) or 0)
+
+
+def _p_value(p_value: float | None) -> str:
+    return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"

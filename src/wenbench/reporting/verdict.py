@@ -1,0 +1,99 @@
+"""What a comparison found, and how, in plain words."""
+
+from math import comb
+
+from wenbench.reporting.ranking import Comparison, Row
+from wenbench.reporting.text import duration, listing, metric_value, title
+
+_MOST_NAMED = 12
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    """Which model is best, which can't be told from it, and which of those is cheapest."""
+    best, *others = comparison.ranked
+    metric = comparison.metric
+    score = f"{title(metric)} {metric_value(metric, best.score)}% (95% interval {interval(best)})"
+    warnings = [f"Warning about {best.name}: {flag}." for flag in best.entry.flags]
+    if len(comparison.rows) == 1:
+        return [f"{best.name} has {score}. Nothing else was scored on these rows.", *warnings]
+    if not others:
+        tied = [row for row in comparison.rows[1:] if not row.differs]
+        chosen = f"Best on validation: {best.name}, with test {score}."
+        if best.entry.valid(metric) is None:
+            chosen = f"Without validation scores no setting is best. {best.name} has {score}."
+        return [chosen, *_ties(best, tied), *warnings]
+    tied = [row for row in others if not row.differs]
+    worse = [row for row in others if row.differs]
+    really_worse = [f"Worse by more than chance: {_names(worse)}."] if worse else []
+    return [f"Best: {best.name}, with {score}.", *really_worse, *_ties(best, tied), *warnings]
+
+
+def standing(row: Row, comparison: Comparison) -> str:
+    if row.rival is None:
+        return "best" if len(comparison.rows) > 1 else ""
+    outcome = "tied" if not row.differs else "worse" if row.lead < 0 else "better"
+    return outcome if row.rank else f"not chosen, {outcome}"
+
+
+def interval(row: Row) -> str:
+    return f"{100 * row.low:.2f} to {100 * row.high:.2f}"
+
+
+def design(comparison: Comparison) -> str:
+    """What the rows were scored on."""
+    entry = comparison.rows[0].entry
+    rows = f"{entry.runs[0].result['data']['n_test']:,} "
+    rows += f"rows pooled from {entry.folds} folds" if entry.folds > 1 else "test rows"
+    return rows if len(entry.by_test_set) == 1 else f"{len(entry.by_test_set)} draws of {rows}"
+
+
+def method(comparison: Comparison) -> list[str]:
+    """The tests that were used, and what they don't cover."""
+    entries = [row.entry for row in comparison.rows]
+    if len(entries) == 1:
+        return []
+    if entries[0].folds > 1 or len(entries[0].by_test_set) > 1:
+        test, unseeded = "a paired t-test corrected for overlapping training sets", []
+    else:
+        test = "McNemar's exact test"
+        if any(entry.varies_by_seed for entry in entries):
+            test += ", or a paired t-test over rows and seeds where seeds differ"
+        if comparison.metric != "accuracy":
+            test = f"each row's share in {title(comparison.metric)}, weighed by {test}"
+        unseeded = [row for row in comparison.rows if len(row.entry.runs) == 1]
+    pairs = comb(len(entries), 2)
+    corrected = f", Holm-corrected over all {pairs:,} pairs" if pairs > 1 else ""
+    lines = [f"p is from {test}{corrected}; under 0.05 counts as a difference."]
+    if len(comparison.ranked) < len(entries):
+        lines.append(
+            "Each model is ranked by its setting that was best on validation; "
+            "its other settings are tested against that one."
+        )
+        if any(entry.valid(comparison.metric) is None for entry in entries):
+            lines.append("Where there is no validation score, the first setting stands in.")
+    if unseeded:
+        lines.append(
+            "A row with one run is judged as that one fit. "
+            "For networks and forests, add seed=0,1,2 to allow for the luck of training."
+        )
+    return lines
+
+
+def _ties(best: Row, tied: list[Row]) -> list[str]:
+    if not tied:
+        return [f"None ties with it. It took {duration(best.entry.seconds())} s."]
+    cheapest = min([best, *tied], key=lambda row: row.entry.seconds())
+    cost = f"{duration(cheapest.entry.seconds())} s"
+    if cheapest is not best:
+        cost += f" against {duration(best.entry.seconds())} s"
+    return [
+        f"Can't be told from the best on this data: {_names(tied)}.",
+        f"Cheapest of the best and those tied with it: {cheapest.name}, at {cost}.",
+    ]
+
+
+def _names(rows: list[Row]) -> str:
+    names = [row.name for row in rows]
+    if len(names) > _MOST_NAMED + 2:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+    return listing(names)
