@@ -11,17 +11,17 @@ model:
   vectors: null  # a file of pretrained vectors in word2vec format
 
   embedding: 128
-  widths: [1, 2, 3, 4]
-  filters: 128  # of each width
-  dropout: 0.5
+  widths: [1, 2, 3]
+  filters: 256  # of each width
+  dropout: 0.2
   convolution: auto  # fast on a CPU, conv1d on a GPU
 
   epochs: null  # null follows the size of the data
   batch_size: null
   patience: null
-  learning_rate: 0.004
+  learning_rate: 0.008
   warmup: 0.1
   weight_decay: 0.1
-  label_smoothing: 0.1
+  label_smoothing: 0.25
   token_dropout: 0.1
   precision: auto

@@ -10,7 +10,7 @@ model:
   bigrams: false  # the default features hold them already
 
   embedding: 16
-  table_rate: 1.0  # Adagrad's rate, for the n-gram table
+  table_rate: 0.4  # Adagrad's rate, for the n-gram table
 
   epochs: null  # null follows the size of the data
   batch_size: null

@@ -169,7 +169,7 @@ def test_a_bad_setting_is_refused_by_name_before_any_work(build, settings):
 def test_features_that_a_network_cannot_read_are_unsuited(build):
     for features in (object(), build("fasttext").features[0]):
         with pytest.raises(Unsuited, match="features=chars"):
-            NetworkModel("cnn", features)
+            NetworkModel("cnn", features, widths=[2])
 
 
 @pytest.mark.parametrize("name", ["os", "..model", "wenbench.neural.networks.cnn", "__init__"])

@@ -8,13 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from wenbench.errors import UserError
+from wenbench.errors import need, need_choice, need_whole
 from wenbench.features.ngrams import NgramIndex
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.models.base import State
 
 PADDING, UNKNOWN, FIRST_TERM = 0, 1, 2
+_LONGEST_NGRAM = 10
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,16 @@ class Sequences:
         unit: Unit = "char",
         ngrams: Sequence[int] = (1, 1),
         min_count: int = 1,
-        max_terms: int = 50_000,
+        max_terms: int | None = 50_000,
         max_length: int = 2000,
     ) -> None:
-        if unit not in ("char", "word"):
-            raise UserError(f"features.unit must be char or word, not {unit!r}.")
-        counts = {"min_count": min_count, "max_terms": max_terms, "max_length": max_length}
-        for key, value in counts.items():
-            if type(value) is not int or value < 1:
-                raise UserError(f"features.{key} must be a whole number from 1, not {value!r}.")
+        need_choice("features.unit", unit, "char", "word")
+        need_whole("features.min_count", min_count, 1)
+        need_whole("features.max_terms", max_terms, 1, None)
+        need_whole("features.max_length", max_length, 1)
         is_pair = isinstance(ngrams, Sequence) and list(map(type, ngrams)) == [int, int]
-        if not (is_pair and 1 <= ngrams[0] <= ngrams[1]):
-            raise UserError(f"features.ngrams must be a range such as [1,3], not {ngrams!r}.")
+        is_range = is_pair and 1 <= ngrams[0] <= ngrams[1] <= _LONGEST_NGRAM
+        need(is_range, "features.ngrams", ngrams, f"a range within [1,{_LONGEST_NGRAM}]")
         self.tokenizer = tokenizer
         self.unit: Unit = unit
         self.shortest, self.longest = ngrams
@@ -84,6 +83,11 @@ class Sequences:
 
     def transform(self, texts: Sequence[str]) -> Ragged:
         return self._number(self._blocks(texts))
+
+    def count_full(self, sequences: Ragged) -> int:
+        """How many of these texts reach `max_length`."""
+        orders = self.longest - self.shortest + 1
+        return int(np.sum(sequences.lengths == self.max_length * orders))
 
     def tokens(self, text: str) -> list[str]:
         """The tokens of a text that are read, known or not."""

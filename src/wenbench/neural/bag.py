@@ -42,6 +42,6 @@ class Bag(nn.Module):
         gradient = self.averages.grad * len(self.ids)
         squares = gradient.square().mean(1, keepdim=True) * self.weights.square()
         self.squares.scatter_add_(0, self.ids.flatten(), squares.flatten())
-        sizes = self.weights * self.squares.take(self.ids).rsqrt() * (-pace * self.rate)
+        sizes = self.weights * self.squares[self.ids].rsqrt() * (-pace * self.rate)
         moves = (sizes[..., None] * gradient[:, None]).flatten(0, 1)
         self.table.scatter_add_(0, self.ids.view(-1, 1).expand_as(moves), moves)

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wenbench.errors import UserError, import_extra
+from wenbench.errors import UserError, import_extra, need_whole
 from wenbench.features.sequences import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
 from wenbench.models.base import FitContext, Labelled, State
@@ -34,10 +34,7 @@ class WordPieces:
     """The encoder's own tokens. `tokenizer` serves only the bigram branch."""
 
     def __init__(self, tokenizer: Tokenizer, max_length: int = 256) -> None:
-        if type(max_length) is not int or max_length < 4:
-            raise UserError(
-                f"features.max_length must be a whole number from 4, not {max_length!r}."
-            )
+        need_whole("features.max_length", max_length, 4)
         self.tokenizer = tokenizer
         self.max_length = max_length
 
@@ -58,6 +55,9 @@ class WordPieces:
         return Ragged(np.concatenate(ids), np.array(lengths, np.int64))
 
     fit_transform = transform
+
+    def count_full(self, sequences: Ragged) -> int:
+        return int(np.sum(sequences.lengths == self.max_length))
 
     def state(self) -> State:
         return {"definition": self._pieces.to_str(), "max_length": self.max_length}
@@ -134,7 +134,7 @@ class BertModel(NetworkModel):
         self.shape["unknown"] = pieces.unk_token_id or 0
         super().fit(train, valid, context)
 
-    def _find(self, network: str) -> type[Network]:
+    def _network_type(self) -> type[Network]:
         return Bert
 
     def _start(self, context: FitContext) -> Branches:

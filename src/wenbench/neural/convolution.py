@@ -22,7 +22,7 @@ def distinct(ids: Tensor, vocabulary: int) -> tuple[Tensor, Tensor]:
     """The tokens that `ids` uses, zero-padded to a round count, and `ids` as places among them."""
     used = torch.bincount(ids.flatten(), minlength=vocabulary) > 0
     tokens = used.nonzero().flatten()
-    places = (used.cumsum(0) - 1).take(ids)
+    places = (used.cumsum(0) - 1)[ids]
     return functional.pad(tokens, (0, -len(tokens) % ROW_MULTIPLE)), places
 
 

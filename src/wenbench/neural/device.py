@@ -1,5 +1,9 @@
-"""Which device runs a network, and in which precision."""
+"""Which device runs a network, in which precision, and with which random numbers."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
 import torch
 
 from wenbench.errors import UserError
@@ -37,3 +41,12 @@ def resolve_precision(name: str, device: str) -> str:
     if device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
         return "bfloat16"
     return "float32"
+
+
+@contextmanager
+def seeded(*seeds: int) -> Iterator[np.random.Generator]:
+    """Randomness that depends on `seeds` alone. The caller's own is put back afterwards."""
+    rng = np.random.default_rng([seed % 2**64 for seed in seeds])
+    with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
+        torch.manual_seed(int(rng.integers(2**63)))
+        yield rng

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -58,10 +59,10 @@ class Encoder(nn.Module):
         return first, torch.minimum(first + widths, (ids != PADDING).sum(1)[:, None, None])
 
     @torch.no_grad()
-    def set_vectors(self, ids: list[int], vectors: Tensor) -> None:
+    def set_vectors(self, ids: list[int], vectors: np.ndarray) -> None:
         """Start these tokens from pretrained vectors, brought to the scale of the others."""
-        spread = vectors.square().mean().sqrt().clamp(min=1e-12)
-        self.embedding.weight[ids] = vectors * (_INITIAL_SCALE / spread)
+        spread = max(float(np.sqrt(np.mean(vectors**2))), 1e-12)
+        self.embedding.weight[ids] = torch.from_numpy(vectors) * (_INITIAL_SCALE / spread)
 
     def train(self, mode: bool = True) -> Self:
         self._tables = []

@@ -1,7 +1,6 @@
 """What the training loop and the model expect of a network."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -23,9 +22,9 @@ class Network(nn.Module):
         """What each part of one text adds to the target's logit, over the mean of the logits."""
         return []
 
-    def term_scores(self) -> Iterator[Tensor] | None:
-        """For each class, a score for each id, if a term counts the same wherever it stands."""
-        return None
+    def top_terms(self, features: Sequences, top: int) -> list[list[Reason]]:
+        """Each class's strongest terms, if a term counts the same wherever it stands."""
+        return []
 
 
 class ConvNetwork(Network):

@@ -2,8 +2,6 @@
 
 import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +15,7 @@ from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
 from wenbench.neural.branches import Branches
 from wenbench.neural.checkpoint import Checkpoint, Progress
-from wenbench.neural.device import resolve_precision
+from wenbench.neural.device import resolve_precision, seeded
 from wenbench.neural.optimizer import Optimizer
 from wenbench.neural.recipe import Recipe
 from wenbench.progress import track
@@ -30,15 +28,6 @@ FEWEST_TO_CHOOSE_BY = 30
 class Examples:
     inputs: list[Ragged]  # one for each branch
     targets: np.ndarray
-
-
-@contextmanager
-def seeded(*seeds: int) -> Iterator[np.random.Generator]:
-    """Randomness that depends on `seeds` alone. The caller's own is put back afterwards."""
-    rng = np.random.default_rng([seed % 2**64 for seed in seeds])
-    with torch.random.fork_rng(devices=[0] if torch.cuda.is_initialized() else []):
-        torch.manual_seed(int(rng.integers(2**63)))
-        yield rng
 
 
 class Trainer:
@@ -144,7 +133,7 @@ class Trainer:
     def _checkpoint(self, context: FitContext, settings: object) -> Checkpoint | None:
         if context.checkpoints is None:
             return None
-        arrays = [each.cpu().numpy() for each in self.network.state_dict().values()]
+        arrays = list(self.network.arrays().values())
         for examples in (self.train, self.valid):
             arrays.append(examples.targets)
             for each in examples.inputs:

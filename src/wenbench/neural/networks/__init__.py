@@ -2,12 +2,15 @@
 
 import importlib
 import pkgutil
+from typing import TYPE_CHECKING
 
 from wenbench.errors import UserError
-from wenbench.neural.network import Network
+
+if TYPE_CHECKING:
+    from wenbench.neural.network import Network
 
 
-def find_network(name: str) -> type[Network]:
+def find_network(name: str) -> "type[Network]":
     # Only this package's own files are candidates, whatever name a saved model holds.
     known = [module.name for module in pkgutil.iter_modules(__path__)]
     if name not in known:

@@ -1,7 +1,5 @@
 """fastText's network (Joulin et al. 2017): averaged n-gram embeddings and a linear layer."""
 
-from collections.abc import Iterator
-
 from torch import Tensor, nn
 
 from wenbench.features.sequences import FIRST_TERM, Sequences
@@ -21,18 +19,23 @@ class FastText(Network):
     def forward(self, ids: Tensor) -> Tensor:
         return self.output(self.bag(ids))
 
-    def term_scores(self) -> Iterator[Tensor]:
-        return (self.bag.table @ direction for direction in self._directions())
+    def top_terms(self, features: Sequences, top: int) -> list[list[Reason]]:
+        terms = self.bag.table[FIRST_TERM:]
+        best = ((terms @ each).topk(min(top, len(terms))) for each in self._directions())
+        return [_named(features, places + FIRST_TERM, scores) for scores, places in best]
 
     def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
         known = ids >= FIRST_TERM
-        shares = term_weights(ids)[known] * (
-            self.bag.table[ids[known]] @ self._directions()[target]
-        )
-        return list(zip(features.names(ids[known].cpu().numpy()), shares.tolist(), strict=True))
+        scores = self.bag.table[ids[known]] @ self._directions()[target]
+        return _named(features, ids[known], term_weights(ids)[known] * scores)
 
     def _directions(self) -> Tensor:
-        return self.output.weight - self.output.weight.mean(0)
+        weight = self.output.weight.detach()
+        return weight - weight.mean(0)
+
+
+def _named(features: Sequences, ids: Tensor, scores: Tensor) -> list[Reason]:
+    return list(zip(features.names(ids.cpu().numpy()), scores.tolist(), strict=True))
 
 
 NETWORK = FastText
