@@ -31,6 +31,7 @@ MISTAKES = [
     ("data.path=my corpus.csv", ["corpus.csv", "Quote"]),
     ("model=svm,nb", ["-m"]),
     ("~seed", ["seed"]),
+    ("hydra.job.chdir=true", ["chdir"]),
     ("--nope", ["--nope", "--help"]),
     ("--config-dir nowhere", ["nowhere"]),
     ("-m model=nb,svn", ["Did you mean svm?"]),

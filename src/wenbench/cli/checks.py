@@ -80,7 +80,7 @@ def _check_like_default(key: str, value: Any, default: Any) -> None:
         return
     if not fits:
         kind = "true or false" if isinstance(default, bool) else "a number"
-        raise UserError(f"{key} takes {kind}, such as its default {default}, but got {value}.")
+        raise UserError(f"{key} takes {kind}, but got {value}.")
 
 
 def check_settings(settings: dict[str, Any]) -> None:

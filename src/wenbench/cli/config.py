@@ -65,8 +65,7 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
     with explained():
         if hydra is None:
             hydra = composed.hydra
-            # For ${hydra:...}. Launchers write to the node that this makes read-only.
-            HydraConfig.instance().set_config(composed)
+            HydraConfig.instance().set_config(composed)  # for ${hydra:...}; makes it read-only
             OmegaConf.set_readonly(hydra, False)
         settings = plain(composed, resolve=True)
         if members := settings.get("model", {}).get("members"):

@@ -89,6 +89,7 @@ class Loader(ConfigLoaderImpl):
     ) -> DictConfig:
         lines = [*as_typed(master_config.hydra.overrides.hydra), *sweep_overrides]
         config = self.compose(self.without_absent_keys(lines))
+        OmegaConf.set_readonly(config.hydra, False)  # as an equal job before this one left it
         config.hydra.sweep.dir = master_config.hydra.sweep.dir
         OmegaConf.copy_cache(master_config, config)  # so that ${now:...} is the sweep's time
         return config

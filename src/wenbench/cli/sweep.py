@@ -17,7 +17,7 @@ from wenbench.cli import checks, console, folders, grid, identity, job
 from wenbench.cli.config import Config, check_runnable, resolve
 from wenbench.cli.loader import Loader, as_typed, explained
 from wenbench.errors import UserError
-from wenbench.results import RESULT_FILE, Result, read_result
+from wenbench.results import RESULT_FILE, Result
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +54,8 @@ def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int
             write_report([folder], folder)
 
     failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
-    for path in failed:
-        _complain(f"{path.name} failed: {read_result(path)['reason']}")
+    if failed:
+        _complain(f"\nFailed, for the reasons above: {', '.join(path.name for path in failed)}")
     if crash:
         _complain(f"The sweep stopped early: {crash}")
     if failed or crash:
@@ -157,4 +157,5 @@ def _failures(folder: Path) -> set[tuple[Path, int]]:
 
 
 def _complain(message: str) -> None:
+    sys.stdout.flush()
     print(console.printable(message), file=sys.stderr)

@@ -64,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
             f"{swept[0]} has several values. Add -m to run each of them.\n"
             f"For a list, write {swept[0]}=[a,b]; for a comma as text, \"{swept[0]}='a,b'\"."
         )
+    if base.hydra.job.chdir:
+        raise UserError("hydra.job.chdir would change what relative paths mean. Leave it off.")
     if args.cfg:
         _print_config(loader, base, lines, args)
         return 0
