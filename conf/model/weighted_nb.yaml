@@ -5,4 +5,4 @@ defaults: [nb, _self_]
 model:
   estimator:
     _target_: wenbench.models.estimators.naive_bayes.WeightedNaiveBayes
-  relevance: 1.0
+  relevance: 1.5

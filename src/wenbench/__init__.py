@@ -1,1 +1,41 @@
-"""Compare text classifiers on Chinese corpora."""
+"""Compare text classifiers on Chinese corpora. docs/python.md shows these names in use."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wenbench.api import compare, train
+    from wenbench.classifier import Classifier
+    from wenbench.errors import UserError
+    from wenbench.features.tokenizer import Tokenizer
+    from wenbench.features.vectorizer import TextVectorizer
+    from wenbench.models.estimators.naive_bayes import WeightedNaiveBayes
+    from wenbench.prediction import load
+
+# Imported on first use, so that `wenbench --help` doesn't wait for scikit-learn.
+_HOMES = {
+    "Classifier": "classifier",
+    "TextVectorizer": "features.vectorizer",
+    "Tokenizer": "features.tokenizer",
+    "UserError": "errors",
+    "WeightedNaiveBayes": "models.estimators.naive_bayes",
+    "compare": "api",
+    "load": "prediction",
+    "train": "api",
+}
+__all__ = [
+    "Classifier",
+    "TextVectorizer",
+    "Tokenizer",
+    "UserError",
+    "WeightedNaiveBayes",
+    "compare",
+    "load",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wenbench' has no attribute {name!r}")
+    return getattr(import_module(f"wenbench.{_HOMES[name]}"), name)

@@ -29,7 +29,6 @@ from wenbench.review import write_review
 
 log = logging.getLogger(__name__)
 
-MODEL_FOLDER = "model"
 _TOP_TERMS = 15
 _CHARACTERS_SHOWN = 300
 
@@ -80,8 +79,8 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         result = _result(job, dataset, splits, classifier, saved.context, folds, predictions)
         result["curves"] = dict(curves)
         if folder and board:
-            classifier.save(folder / MODEL_FOLDER)
-            result["model_bytes"] = storage.size_in_bytes(folder / MODEL_FOLDER)
+            classifier.save(folder / storage.FOLDER)
+            result["model_bytes"] = storage.size_in_bytes(folder / storage.FOLDER)
             write_predictions(folder, predictions)
             if job.review:
                 write_review(folder, classifier, dataset, saved_split)

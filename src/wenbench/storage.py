@@ -13,7 +13,8 @@ from wenbench.files import atomic
 from wenbench.models.base import State
 
 FORMAT = 1
-MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"
+FOLDER = "model"  # its name within a run folder
+FILES = MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"
 
 
 def write_state(folder: Path, state: State) -> None:
@@ -57,7 +58,7 @@ def read_state(folder: Path) -> State:
 
 
 def size_in_bytes(folder: Path) -> int:
-    return sum((folder / name).stat().st_size for name in (MANIFEST, TREE, ARRAYS))
+    return sum((folder / name).stat().st_size for name in FILES)
 
 
 def damaged(folder: Path, cause: str) -> UserError:

@@ -21,6 +21,8 @@ from wenbench.progress import track
 LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.
 _CHARACTERS_OF_A_LARGE_CORPUS = 500_000
+# With `unknown_terms`, each of a text's unknown terms takes one of these in turn.
+_SPARE_COLUMNS = 4096
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 _SPACED_WORD = re.compile(r"[^\W\d\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -36,6 +38,7 @@ class Counting:
     max_terms: int | None = 1_000_000
     vocabulary: WordList | None = None
     cache: bool = False
+    unknown_terms: bool = False
 
 
 class TermCounter(Counting):
@@ -82,7 +85,7 @@ class TermCounter(Counting):
         return self._tokenizer.saved_seconds
 
     def names(self, columns: np.ndarray) -> list[str]:
-        names = np.empty(len(columns), dtype=object)
+        names = np.full(len(columns), "(unknown)", dtype=object)
         start = 0
         for unit, index in self._indexes.items():
             end = start + sum(index.sizes)
@@ -93,11 +96,15 @@ class TermCounter(Counting):
 
     def state(self) -> State:
         indexes = {unit: index.state() for unit, index in self._indexes.items()}
-        return {"tokenizer": self._tokenizer.state(), "indexes": indexes}
+        return {
+            "tokenizer": self._tokenizer.state(),
+            "indexes": indexes,
+            "unknown_terms": self.unknown_terms,
+        }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        counter = cls()
+        counter = cls(unknown_terms=state["unknown_terms"])
         counter._tokenizer = Tokenizer.from_state(state["tokenizer"])
         counter._indexes = {unit: NgramIndex.from_state(s) for unit, s in state["indexes"].items()}
         return counter
@@ -111,7 +118,8 @@ class TermCounter(Counting):
         }
         least = self.min_count
         if least == "auto":
-            least = 2 if sum(map(len, texts)) > _CHARACTERS_OF_A_LARGE_CORPUS else 1
+            large = sum(map(len, texts)) > _CHARACTERS_OF_A_LARGE_CORPUS
+            least = 2 if large and not self.unknown_terms else 1
         return {u: NgramIndex(int(n), least, self.max_terms) for u, n in longest.items() if n}
 
     def _count(
@@ -133,8 +141,12 @@ class TermCounter(Counting):
                 np.frombuffer(columns, np.int32),
                 starts.astype(np.int32) if starts[-1] < 2**31 else starts,
             ),
-            shape=(len(starts) - 1, sum(sum(index.sizes) for index in self._indexes.values())),
+            shape=(len(starts) - 1, self._terms + _SPARE_COLUMNS * self.unknown_terms),
         )
+
+    @property
+    def _terms(self) -> int:
+        return sum(sum(index.sizes) for index in self._indexes.values())
 
     def _count_block(self, units: tuple[Tokens, ...]) -> tuple[np.ndarray, ...]:
         """Sorting integers that hold a row above a column lays the cells out as CSR does."""
@@ -142,15 +154,27 @@ class TermCounter(Counting):
         keys, first_column = [], 0
         for index, block in zip(self._indexes.values(), units, strict=True):
             rows = np.repeat(row_keys[:-1], block.lengths)
-            for size, numbers in zip(index.sizes, index.lookup(block), strict=True):
+            for order, numbers in enumerate(index.lookup(block)):
                 # An unknown term is -1, all ones, so its key stays negative and sorts first.
                 keys.append((rows + first_column + numbers) | (numbers >> 31))
-                first_column += size
+                first_column += index.sizes[order]
         ordered = np.concatenate(keys)
         ordered.sort()
+        if self.unknown_terms:
+            ordered = np.sort(np.append(ordered, self._spare_keys(units, ordered, row_keys)))
         cells, counts = runs(ordered[np.searchsorted(ordered, 0) :])
         ends = np.searchsorted(cells, row_keys[1:])
         return counts.astype(np.float32), cells.astype(np.int32), ends
+
+    def _spare_keys(
+        self, units: tuple[Tokens, ...], known: np.ndarray, row_keys: np.ndarray
+    ) -> np.ndarray:
+        """A cell for each unknown term, so that a strange text stays far from the known ones."""
+        unknown = -np.diff(np.searchsorted(known, row_keys))
+        for index, block in zip(self._indexes.values(), units, strict=True):
+            unknown += sum(np.maximum(block.lengths - n, 0) for n in range(index.longest))
+        turns = np.arange(unknown.sum()) - np.repeat(np.cumsum(unknown) - unknown, unknown)
+        return np.repeat(row_keys[:-1], unknown) + self._terms + turns % _SPARE_COLUMNS
 
 
 def is_chinese(texts: Sequence[str]) -> bool:

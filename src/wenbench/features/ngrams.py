@@ -58,7 +58,7 @@ class NgramIndex:
         known = map(self._numbers.get, block.types, repeat(UNKNOWN))
         orders = [np.fromiter(known, np.int32, len(block.types)).take(block.ids)]
         for keys in self._keys:
-            orders.append(keys.get_indexer(_extend(orders, block)).astype(np.int32))
+            orders.append(_places(keys, _extend(orders, block)))
         return orders
 
     def names(self, numbers: np.ndarray, separator: str = "") -> list[str]:
@@ -136,5 +136,9 @@ def _merge(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np
 def _hashed(keys: np.ndarray) -> pd.Index:
     index = pd.Index(keys)
     # pandas builds its hash table on first use, which must not happen on several threads.
-    index.get_indexer(np.array([UNKNOWN]))
+    _places(index, np.array([UNKNOWN]))
     return index
+
+
+def _places(index: pd.Index, keys: np.ndarray) -> np.ndarray:
+    return index.get_indexer(pd.Index(keys, copy=False)).astype(np.int32)

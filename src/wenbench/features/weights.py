@@ -24,6 +24,7 @@ class Weighting:
     select: str | None = None
     keep: int = 5000
     top_tfidf: int | None = None
+    unknown_terms: bool = False
 
 
 class TermWeighter(Weighting):
@@ -49,7 +50,7 @@ class TermWeighter(Weighting):
             # Raw mutual information grows with frequency; its share of the entropy doesn't.
             scale *= (information / np.maximum(entropy, 1e-12)) ** self.relevance
         # In a fold, terms that only the held-out part has are as unknown as in a new text.
-        self._scale = np.where(texts > 0, scale, 0).astype(np.float32)
+        self._scale = np.where((texts > 0) | self.unknown_terms, scale, 0).astype(np.float32)
         self.sources = np.arange(len(scale))
 
         kept = np.ones(len(scale), bool)

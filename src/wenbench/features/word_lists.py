@@ -1,10 +1,11 @@
 """Users' dictionaries, stop words and vocabularies: one entry a line."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from wenbench.data.cleaning import clean_texts
+from wenbench.data.decoding import read_document
 from wenbench.errors import UserError
 
 WordList: TypeAlias = str | Path | Sequence[str]
@@ -19,6 +20,6 @@ def read_word_list(source: WordList | None, key: str) -> list[str]:
         path = Path(source).expanduser()
         if not path.is_file():
             raise UserError(f"{key}: there is no file {path}. Give a file with one word a line.")
-        source = path.read_text("utf-8-sig").splitlines()
-    entries = (unicodedata.normalize("NFKC", str(line)).strip().lower() for line in source or ())
-    return list(dict.fromkeys(filter(None, entries)))
+        source = read_document(path, None)[0].splitlines()
+    entries = clean_texts(map(str, source or ()))
+    return list(dict.fromkeys(entry.lower() for entry in entries if entry))

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from wenbench.data import splits
+from wenbench.data.splits import deal_folds
 from wenbench.data.dataset import Inputs
 from wenbench.data.duplicates import twin_groups
 from wenbench.errors import Unsuited, UserError
@@ -167,7 +167,7 @@ class ClassicalModel:
 
 
 def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -> Iterator[Trial]:
-    for held_out in splits.deal_folds(twin_groups(train.inputs), train.targets, folds, seed):
+    for held_out in deal_folds(twin_groups(train.inputs), train.targets, folds, seed):
         rest = np.delete(np.arange(len(train.targets)), held_out)
         yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
 

@@ -67,7 +67,7 @@ class Kernel:
     def to_few(self, matrix: Matrix) -> np.ndarray:
         matrix = matrix.astype(float)
         common, dense, rest = self._split
-        if isinstance(matrix, sparse.csr_array):
+        if isinstance(matrix, sparse.csr_array) and rest is not None:
             products = (matrix @ rest).toarray()
             products += matrix[:, common].toarray() @ dense
         else:

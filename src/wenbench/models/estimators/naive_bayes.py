@@ -88,7 +88,7 @@ class WeightedNaiveBayes(NaiveBayes):
     presence's entropy, to the power `relevance`. docs/models.md has the formulas.
     """
 
-    def __init__(self, alpha: float = 0.01, fit_prior: bool = True, relevance: float = 1.0) -> None:
+    def __init__(self, alpha: float = 0.01, fit_prior: bool = True, relevance: float = 1.5) -> None:
         super().__init__(alpha, fit_prior)
         self.relevance = relevance
 

@@ -1,0 +1,146 @@
+"""`wenbench predict`: classify texts or a table's rows with a finished run."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wenbench.errors import UserError, need_whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from wenbench.classifier import Classifier
+    from wenbench.data.unlabelled import Batch
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN_DIR", help="a run, a model folder or a sweep")
+    parser.add_argument("texts", nargs="*", metavar="TEXT", help="without any, --input or stdin")
+    parser.add_argument("--input", type=Path, help="one text a line, or a file that train reads")
+    parser.add_argument("--output", type=Path, help="a CSV file to write, in place of printing")
+    parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
+    parser.add_argument("--explain", action="store_true", help="add what decided each label")
+    unclear = parser.add_argument_group("for an ambiguous file, as data.KEY in training")
+    unclear.add_argument("--text", action="append", metavar="COLUMN", help="may be repeated")
+    unclear.add_argument("--label", metavar="COLUMN")
+    unclear.add_argument("--encoding")
+    unclear.add_argument("--delimiter")
+    unclear.add_argument("--header", action=argparse.BooleanOptionalAction)
+    unclear.add_argument("--sheet")
+    unclear.add_argument("--decimal", choices=["point", "comma"])
+
+
+def run(args: argparse.Namespace) -> None:
+    _check(args)
+    from wenbench.prediction import load, prediction_table
+    from wenbench.progress import track
+    from wenbench.results import csv_writer
+
+    classifier = load(args.run)
+    labelled, rows, explained = [], 0, False
+    with ExitStack() as stack:
+        append = stack.enter_context(csv_writer(args.output)) if args.output else None
+        batches = _batches(args, classifier)
+        for batch in track(batches, "Batches") if append else batches:
+            scores = classifier.model.scores(batch.inputs)
+            table = prediction_table(classifier, batch.inputs, scores, args.top, args.explain)
+            if append:
+                append(_beside(batch.records, table))
+            else:
+                _print(table, batch.records)
+            rows += len(table)
+            explained |= args.explain and any(table["explanation"])
+            if batch.labels is not None:
+                answers = classifier.answers(scores).assign(
+                    label=classifier.task.truth(batch.labels)
+                )
+                labelled.append(answers[batch.labels != ""])
+        if not rows:
+            raise UserError(f"{args.input or 'Standard input'} has nothing to classify.")
+    if args.explain and not explained:
+        log.warning("No reasons to show: only linear models, naive Bayes and networks give them.")
+    if args.output:
+        print(f"Wrote {rows:,} rows to {args.output}")
+    # Standard output carries one line a text and nothing else.
+    with redirect_stdout(sys.stdout if args.output else sys.stderr):
+        _show_metrics(classifier, labelled)
+
+
+def _check(args: argparse.Namespace) -> None:
+    need_whole("--top", args.top, 1)
+    if args.texts and args.input:
+        raise UserError("Give either texts or --input, not both.")
+    if not args.texts and not args.input and sys.stdin.isatty():
+        raise UserError("Give the texts to classify, or --input FILE, or pipe them in.")
+    if args.output:
+        args.output = args.output.expanduser()
+        if args.output.suffix.lower() != ".csv" or args.output.is_dir():
+            raise UserError(
+                f"--output writes a CSV file, so its name must end in .csv: {args.output}"
+            )
+        if args.input and args.output.resolve() == args.input.expanduser().resolve():
+            raise UserError("--output would replace the input. Choose another name.")
+
+
+def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch]:
+    import pandas as pd
+
+    from wenbench.data.spec import DataSpec
+    from wenbench.data.unlabelled import Batch, read_for_prediction
+
+    if args.texts:
+        records = pd.DataFrame({"text": args.texts}, dtype=object)
+        return iter([Batch(records, classifier.schema.prepare(args.texts), None)])
+    spec = DataSpec(
+        text=args.text and [_name_or_position(column) for column in args.text],
+        label=args.label and _name_or_position(args.label),
+        sheet=args.sheet and _name_or_position(args.sheet),
+        **{key: getattr(args, key) for key in ("encoding", "delimiter", "header", "decimal")},
+    )
+    from_stdin = args.input in (None, Path("-"))
+    return read_for_prediction(
+        sys.stdin.buffer if from_stdin else args.input, classifier.schema, spec
+    )
+
+
+def _name_or_position(typed: str) -> str | int:
+    return int(typed) if typed.isdecimal() else typed
+
+
+def _beside(records: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The input's columns, then ours. One of theirs with a name of ours gets a prefix."""
+    while clashes := [name for name in records if name in table]:
+        taken = [name for name in records if str(name).removeprefix("input_") in clashes]
+        records = records.rename(columns={name: f"input_{name}" for name in taken})
+    return records.join(table)
+
+
+def _print(table: pd.DataFrame, records: pd.DataFrame) -> None:
+    from wenbench.reporting.text import one_line
+
+    columns = [
+        [f"{value:.4f}" for value in column.tolist()]
+        if column.dtype.kind == "f"
+        else [cell if cell.isprintable() else one_line(cell) for cell in column.tolist()]
+        for frame in (table, records)
+        for _, column in frame.items()
+    ]
+    sys.stdout.writelines("\t".join(cells) + "\n" for cells in zip(*columns, strict=True))
+
+
+def _show_metrics(classifier: Classifier, labelled: list[pd.DataFrame]) -> None:
+    if not any(map(len, labelled)):
+        return
+    import pandas as pd
+
+    from wenbench.reporting.terminal import show_metrics
+
+    show_metrics(classifier.task.metrics(pd.concat(labelled), classifier.calibrated))

@@ -1,0 +1,109 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from wenbench import load
+from wenbench.cli.main import main
+
+SPORT, MONEY = "国足主场战胜对手 晋级世界杯决赛", "央行宣布降息 银行理财收益下滑"
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("svm")
+    assert main(["train", "model=svm", f"hydra.run.dir={folder}"]) == 0
+    return folder
+
+
+def fields(finished):
+    return [line.split("\t") for line in finished.succeeded().out.splitlines()]
+
+
+def test_arguments_get_a_line_each_with_the_top_labels_and_their_probabilities(wenbench, run):
+    sport, money = fields(wenbench("predict", run, SPORT, MONEY, "--top", 99))
+    assert (sport[0], sport[-1], money[0], money[-1]) == ("体育", SPORT, "财经", MONEY)
+    chances = [float(chance) for chance in sport[1:-1:2]]
+    assert len(chances) == 10
+    assert chances == sorted(chances, reverse=True)
+    assert sum(chances) == pytest.approx(1, abs=1e-3)
+
+
+def test_standard_input_keeps_blank_lines_and_commas(wenbench_process, run):
+    typed = f"{SPORT},加油\r\n\r\n{MONEY},注意\r\n".encode("gbk")
+    lines = fields(wenbench_process("predict", run, "--top", 1, stdin=typed))
+    assert [line[2] for line in lines] == [f"{SPORT},加油", "", f"{MONEY},注意"]
+    assert (lines[0][0], lines[2][0]) == ("体育", "财经")
+
+
+def test_a_labelled_table_keeps_its_columns_and_gets_metrics(wenbench, run, tmp_path):
+    rows = {
+        "id": ["007", "=1+1"],
+        "标题": [SPORT, MONEY],
+        "类别": ["体育", "娱乐"],
+        "predicted": "x",
+    }
+    pd.DataFrame(rows).to_csv("in.csv", index=False)
+    done = wenbench("predict", run, "--input", "in.csv", "--output", "out.csv").succeeded()
+    table = pd.read_csv("out.csv", dtype=str)
+    assert list(table)[:6] == ["id", "标题", "类别", "input_predicted", "predicted", "probability"]
+    assert table["id"].tolist() == ["007", "'=1+1"]
+    assert table["predicted"].tolist() == ["体育", "财经"]
+    assert ["accuracy", "50.00"] in [line.split() for line in done.out.splitlines()]
+    printed = wenbench("predict", run, "--input", "in.csv")
+    assert len(fields(printed)) == 2
+    assert "accuracy" in printed.err
+
+
+def test_a_text_cannot_break_its_line_or_steer_the_terminal(wenbench, run):
+    [line] = fields(wenbench("predict", run, "--top", 1, "足球\t比赛\n\x1b[2J"))
+    assert line[2] == "足球 比赛 [2J"
+
+
+def test_a_long_file_comes_back_in_order(wenbench, run, tmp_path):
+    texts = [f"{MONEY if n % 3 else SPORT} 第{n}号" for n in range(30_000)]
+    (tmp_path / "many.txt").write_text("\n".join(texts), "utf-8")
+    wenbench("predict", run, "--input", "many.txt", "--output", "out.csv").succeeded()
+    table = pd.read_csv("out.csv")
+    assert table["text"].tolist() == texts
+    assert table["predicted"].tolist() == ["体育", "财经", "财经"] * 10_000
+
+
+def test_explain_names_the_terms_that_decided(wenbench, run):
+    [line] = fields(wenbench("predict", run, "--top", 1, "--explain", "今天的银行"))
+    assert line[2].startswith("银行 +")
+
+
+def test_a_sweep_answers_with_its_best_run_on_validation(wenbench, tmp_path, small_corpus):
+    overrides = ["model=majority,svm", f"data.path={small_corpus}", "hydra.sweep.dir=sweep"]
+    wenbench("train", "-m", *overrides).succeeded()
+    runs = {
+        json.loads(path.read_bytes())["model"]: path.parent
+        for path in tmp_path.glob("sweep/*/result.json")
+    }
+    assert wenbench("predict", "sweep", SPORT).out == wenbench("predict", runs["svm"], SPORT).out
+    assert (
+        load("sweep").predict_proba(SPORT).tolist()
+        != load(runs["majority"]).predict_proba(SPORT).tolist()
+    )
+
+
+def test_predicting_with_an_svm_loads_neither_torch_nor_hydra(run):
+    script = "import sys, wenbench; wenbench.load(sys.argv[1]).predict('x'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, run], text=True).split()
+    assert "wenbench.classifier" in loaded
+    assert not {"torch", "hydra", "skops", "matplotlib"} & set(loaded)
+
+
+def test_mistakes_are_refused_and_lose_nothing(wenbench, run, tmp_path):
+    (tmp_path / "in.csv").write_text(SPORT, "utf-8")
+    (tmp_path / "empty.txt").touch()
+    wenbench("predict", "nowhere", SPORT).refused("nowhere")
+    wenbench("predict", run, "--input", "absent.txt").refused("absent.txt")
+    wenbench("predict", run, "--input", "empty.txt", "--output", "in.csv").refused("empty.txt")
+    wenbench("predict", run, "--input", "in.csv", "--output", "in.csv").refused("replace")
+    wenbench("predict", run, SPORT, "--output", "out.xlsx").refused(".csv")
+    wenbench("predict", run, SPORT, "--top", 0).refused("--top")
+    assert (tmp_path / "in.csv").read_text("utf-8") == SPORT
