@@ -72,12 +72,13 @@ class Trained:
     folds: int = 5
     draws: int = 1
     scored_folds: int = 5  # 1 makes each draw a single split
+    gap: float = 1.6  # between the class means; at 0 every model guesses
     lead: float = 0.0
 
     def records(self, rng: np.random.Generator) -> list[Record]:
         true = np.arange(self.rows) % 2
-        gaps = np.full((self.models, 1, 1), 1.6 / np.sqrt(self.columns))
-        gaps[0] *= 1 + self.lead / 20  # about a point of accuracy for each 5%
+        gaps = np.full((self.models, 1, 1), self.gap / np.sqrt(self.columns))
+        gaps[0] += 0.07 * self.lead / np.sqrt(self.columns)  # roughly in points
         inputs = rng.normal(size=(self.models, self.rows, self.columns)) + gaps * true[:, None]
         draws = [self._draw(inputs, true, rng) for _ in range(self.draws)]
         return list(zip(*draws, strict=True))
@@ -107,6 +108,7 @@ DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
     "15 deterministic models, 3 seeds": (Simulated(seeds=3), 1),
     "15 models, 8 with seed SD 0.2, 3 seeds": (replace(THREE_SEEDS, seed_points=0.2), 1.5),
     "15 models, 8 with seed SD 1, 3 seeds": (replace(THREE_SEEDS, seed_points=1), 5),
+    "15 models, all with seed SD 0.5, 3 seeds": (Simulated(15, 15, 3, 0.5), 3),
     "6 models, 3 with seed SD 0.2, 3 seeds": (Simulated(6, 3, 3, 0.2), 1.5),
     "6 models, 3 with seed SD 0.5, 2 seeds": (Simulated(6, 3, 2, 0.5), 3),
     "2 models, 1 with seed SD 0.2, 3 seeds": (Simulated(2, 1, 3, 0.2), 1),
@@ -122,7 +124,10 @@ DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
         6,
     ),
     "6 models, 5 folds, fit SD 0.5": (Simulated(6, 6, 1, 0.5, folds=5), 3),
+    "6 models, 3 folds, fit SD 2": (Simulated(6, 6, 1, 2, folds=3), 8),
     "2 trained models, 5 folds": (Trained(models=2), 15),
+    "2 trained models near chance, 5 folds": (Trained(models=2, gap=0.3), 20),
+    "6 trained models near chance, 5 folds, 10 draws": (Trained(gap=0.3, draws=10), 20),
     "6 trained models, 5 folds": (Trained(), 20),
     "6 trained models, 5 folds, 10 draws": (Trained(draws=10), 20),
     "6 trained models, 10 single splits": (Trained(draws=10, scored_folds=1), 20),

@@ -24,17 +24,17 @@ class Noise:
         return cls(variance, variance)
 
     @classmethod
-    def estimated(cls, variance: float, mean_square: float, freedom: int) -> "Noise":
+    def estimated(cls, variance: float, mean_square: float, freedom: float) -> "Noise":
         """A variance worked out from a mean square that has few degrees of freedom."""
-        return cls(max(variance, 0.0), mean_square, mean_square**2 / freedom)
+        return cls(variance, mean_square, mean_square**2 / freedom)
 
     def __add__(self, other: "Noise") -> "Noise":
         return Noise(
             self.variance + other.variance, self.size + other.size, self.doubt + other.doubt
         )
 
-    def __truediv__(self, count: float) -> "Noise":
-        return Noise(self.variance / count, self.size / count, self.doubt / count**2)
+    def __mul__(self, factor: float) -> "Noise":
+        return Noise(self.variance * factor, self.size * factor, self.doubt * factor**2)
 
     @property
     def freedom(self) -> float:
@@ -62,10 +62,13 @@ def sampling_noise(
         by_fold.extend(estimate - sums.sum() + sums / held_out.fold_shares)
         by_group = held_out.by_group(rows)
         within.append(by_group @ by_group * len(sums))
-    floor, observed = float(np.mean(within)), float(np.var(by_fold, ddof=1))
-    one_fold = Noise.known(floor) + Noise.estimated(observed - floor, observed, len(by_fold) - 1)
+    floor = float(np.mean(within))
+    variance = max(float(np.var(by_fold, ddof=1)), floor)
+    # The floor is known well, so where it binds the degrees of freedom are up to twice the usual.
+    freedom = (len(by_fold) - 1) * (1 + (floor / variance if variance else 0))
+    one_fold = Noise.estimated(variance, variance, freedom)
     overlap = float(np.mean([held_out.test_to_train for held_out in test_sets]))
-    return one_fold / (1 / (1 / len(by_fold) + overlap))
+    return one_fold * (1 / len(by_fold) + overlap)
 
 
 def seed_noise(models: Sequence[Answers]) -> list[Noise]:
@@ -87,10 +90,13 @@ def seed_noise(models: Sequence[Answers]) -> list[Noise]:
         weights = seeds[peers] - 1
         typical = own * np.average(spread[peers] / churn[peers], weights=weights)
         variance = max(spread[number], typical)
-        # The fewer the seeds behind that variance, the likelier it is to be too low.
+        # The fewer the seeds behind that variance, the likelier it is to be too low. Peers lend
+        # degrees of freedom sparingly, since this model may really be less steady than they are.
         caution = 1 + 2 / weights.sum()
-        one_seed = Noise.estimated(variance - own, variance * caution, seeds[number] - 1)
-        noises.append(one_seed / seeds[number])
+        freedom = seeds[number] - 1
+        freedom += min(freedom, (weights.sum() - freedom) / 4)
+        one_seed = Noise.estimated(max(variance - own, 0), variance * caution, freedom)
+        noises.append(one_seed * (1 / seeds[number]))
     return noises
 
 

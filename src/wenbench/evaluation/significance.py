@@ -25,7 +25,7 @@ class Significance:
 
 def compare(records: Sequence[Record]) -> Significance:
     by_test_set = [seed_noise(models) for models in zip(*records, strict=True)]
-    from_seeds = [sum(each, Noise()) / len(each) ** 2 for each in zip(*by_test_set, strict=True)]
+    from_seeds = [sum(each, Noise()) * len(each) ** -2 for each in zip(*by_test_set, strict=True)]
     raw = [
         _p_value(records[a], records[b], from_seeds[a] + from_seeds[b])
         for a, b in combinations(range(len(records)), 2)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wenbench.reporting.canvas import Chart
-from wenbench.reporting.heatmap import BLUE, Heatmap
+from wenbench.reporting.heatmap import BLUE, WHITE_INK_FROM, Heatmap
 from wenbench.reporting.naming import spell
 from wenbench.reporting.ranking import Row
 from wenbench.reporting.text import one_line, title
@@ -38,7 +38,7 @@ def intervals(rows: Sequence[Row], metric: str) -> Chart:
         axes.set_yticks(range(len(rows)), [one_line(row.name, _LONGEST_NAME) for row in rows])
         axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=f"{title(metric)} (%)")
 
-    return Chart(draw, 4.4, _height(rows))
+    return Chart(draw, 6, _height(rows))
 
 
 def cost(rows: Sequence[Row], metric: str) -> Chart:
@@ -52,7 +52,7 @@ def cost(rows: Sequence[Row], metric: str) -> Chart:
         axes.set(xlabel="seconds", ylabel=f"{title(metric)} (%)")
         axes.legend(**_LEGEND)
 
-    return Chart(draw, 4.4, _height(rows))
+    return Chart(draw, 6, _height(rows))
 
 
 def curves(by_row: Mapping[str, Mapping[str, list[Any]]]) -> Chart:
@@ -74,7 +74,7 @@ def curves(by_row: Mapping[str, Mapping[str, list[Any]]]) -> Chart:
         figure.subplots_adjust(wspace=0.25, hspace=0.4)
         panels[across - 1].legend(handles=list(lines.values()), **_LEGEND)
 
-    return Chart(draw, 3.6 * across, 2.9 * down)
+    return Chart(draw, 4.4 * across, 3 * down)
 
 
 def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
@@ -114,7 +114,7 @@ def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
         test.legend(**_LEGEND)
         figure.subplots_adjust(wspace=0.08)
 
-    return Chart(draw, 8.4, 3.2)
+    return Chart(draw, 10, 3.6)
 
 
 def heatmap(grid: Heatmap) -> Chart:
@@ -128,7 +128,7 @@ def heatmap(grid: Heatmap) -> Chart:
         axes.pcolormesh(grid.shades, cmap=shading, vmin=0, vmax=1, edgecolors="white", lw=0.5)
         for (y, x), shade in np.ndenumerate(grid.shades):
             if cell := grid.cells[y][x]:
-                ink = "white" if shade > 0.62 else "black"
+                ink = "white" if shade > WHITE_INK_FROM else "black"
                 text = axes.text(x + 0.5, y + 0.5, cell, ha="center", va="center", c=ink, size=7)
                 text.set_in_layout(False)
         axes.set_yticks(np.arange(len(grid.rows)) + 0.5, map(one_line, grid.rows))
@@ -143,7 +143,6 @@ def heatmap(grid: Heatmap) -> Chart:
 
 
 def _style(number: int, name: str) -> dict[str, Any]:
-    """A row keeps its colour and marker from chart to chart."""
     lap, colour = divmod(number, len(_COLOURS))
     marker = _MARKERS[lap % len(_MARKERS)]
     return {"color": _COLOURS[colour], "marker": marker, "label": one_line(name, _LONGEST_NAME)}
@@ -158,7 +157,7 @@ def _logarithmic(axes: Axes) -> None:
 
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    steps = (1,) if high > 100 * low else (1, 2, 5)
+    steps = (1,) if high > 1000 * low else (1, 2, 5)
     axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_locator(ticker.NullLocator())

@@ -29,7 +29,7 @@ def show_leaderboard(
     for comparison in comparisons:
         terminal.say()
         terminal.say(_heading(comparison), "bold")
-        terminal.show_table(tables.leaderboard_table(comparison, brief=True), tables.WORDS, keys=2)
+        terminal.show_table(tables.leaderboard_table(comparison), tables.WORDS, keys=2)
         for line in method(comparison):
             terminal.say(line, "dim")
         terminal.say()
@@ -47,6 +47,7 @@ def as_markdown(comparisons: Sequence[Comparison], problems: Sequence[Problem]) 
         blocks += [
             f"## {markdown(_heading(comparison))}",
             markdown_table(*tables.leaderboard_table(comparison)),
+            markdown_table(*tables.other_metrics_table(comparison)),
             markdown(" ".join(method(comparison))),
             "\n".join(f"- {markdown(line)}" for line in verdict(comparison)),
         ]
@@ -63,7 +64,7 @@ def _heading(comparison: Comparison) -> str:
 
 
 def _latex_table(comparison: Comparison) -> str:
-    header, lines = tables.leaderboard_table(comparison, brief=True)
+    header, lines = tables.leaderboard_table(comparison)
     kept = [position for position, name in enumerate(header) if name not in _NOT_PRINTED]
     body = []
     for row, line in zip(comparison.rows, lines, strict=True):

@@ -148,6 +148,6 @@ def _settings(run: Run) -> dict[str, Any]:
     return {
         key: value
         for key, value in settings.items()
-        if key not in (*REPEATS, "data.path", "experiment")
+        if key not in (*REPEATS, "data.path", "experiment", "rank_by")
         and not key.endswith((".seed", ".random_state"))
     }

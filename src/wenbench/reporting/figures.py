@@ -11,6 +11,7 @@ import numpy as np
 from wenbench.evaluation.significance import ALPHA
 from wenbench.files import atomic
 from wenbench.reporting import charts
+from wenbench.reporting.canvas import Chart
 from wenbench.reporting.heatmap import MOST_CLASSES, Heatmap, confusion_heatmap
 from wenbench.reporting.naming import describe, telling_keys
 from wenbench.reporting.ranking import Comparison, Row
@@ -26,8 +27,12 @@ _MOST_SWEPT = 6
 class Figure:
     name: str
     heading: str
-    drawing: Heatmap | charts.Chart
+    drawing: Heatmap | Chart
     note: str = ""
+
+    def pdf(self) -> bytes:
+        drawing = self.drawing
+        return (charts.heatmap(drawing) if isinstance(drawing, Heatmap) else drawing).pdf()
 
 
 def featured(comparison: Comparison) -> list[Row]:
@@ -57,7 +62,7 @@ def comparison_figures(comparison: Comparison) -> Iterator[Figure]:
     if len(rows) > 1:
         yield Figure("pairs", "Every pair", _pair_heatmap(comparison, rows), some)
     curves = {row.name: row.entry.best_run(metric).result.get("curves") or {} for row in rows}
-    if any(curves.values()):
+    if curves := {name: each for name, each in curves.items() if each}:
         note = "Of each row's run that was best on validation."
         yield Figure("curves", "Learning curves", charts.curves(curves), note)
 
@@ -99,10 +104,7 @@ def save_figures(comparisons: Sequence[Comparison], folder: Path, formats: Seque
         files += [(prefix + figure.name, figure) for figure in figures]
     for name, figure in files:
         for suffix in formats:
-            drawing = figure.drawing
-            if isinstance(drawing, Heatmap) and suffix == "pdf":
-                drawing = charts.heatmap(drawing)
-            content = drawing.svg().encode() if suffix == "svg" else drawing.pdf()  # type: ignore[union-attr]
+            content = figure.drawing.svg().encode() if suffix == "svg" else figure.pdf()
             with atomic(folder / f"{name}.{suffix}") as scratch:
                 scratch.write_bytes(content)
 
@@ -147,7 +149,7 @@ def _pair_heatmap(comparison: Comparison, rows: Sequence[Row]) -> Heatmap:
     scores = np.array([row.score for row in rows])
     leads = 100 * (scores[:, None] - scores)
     cells = [
-        ["" if a == b else f"{lead:+.1f}" for b, lead in enumerate(line)]
+        ["" if a == b else f"{lead:+.2f}" for b, lead in enumerate(line)]
         for a, line in enumerate(leads)
     ]
     caption = "row minus column, in points; dark: really better, light: really worse, plain: tied"

@@ -1,6 +1,6 @@
 """Confusion matrices and other grids as SVG, whose text the viewer's browser draws.
 
-So Chinese labels need no font on the machine that trains, and a grid takes milliseconds.
+So Chinese labels need no font on the machine that writes it, and a grid takes milliseconds.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from wenbench.reporting.text import one_line
 
 MOST_CLASSES = 40
 BLUE = "#17549c"
+WHITE_INK_FROM = 0.62
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Heatmap:
             "heatmap.svg",
             grid=self,
             blue=BLUE,
+            white_ink_from=WHITE_INK_FROM,
             shades=self.shades.round(2).tolist(),
             rows=rows,
             columns=columns,

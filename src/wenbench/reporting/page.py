@@ -56,6 +56,7 @@ def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
         "verdict": verdict(comparison),
         "method": method(comparison),
         "table": tables.leaderboard_table(comparison),
+        "other_metrics": tables.other_metrics_table(comparison),
         "kinds": [standing(row, comparison) if row.rank else "other" for row in comparison.rows],
         "figures": list(figures.comparison_figures(comparison)) if in_full else [],
         "details": [_details(row, comparison.metric) for row in featured],

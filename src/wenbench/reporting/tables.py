@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,18 +14,12 @@ from wenbench.reporting.summary import HEADLINE_METRICS, Table
 from wenbench.reporting.text import duration, file_size, metric_value, title
 from wenbench.reporting.verdict import interval, standing
 
+_Columns: TypeAlias = dict[str, Callable[[Row], str]]
+
 # The columns that hold words; the rest hold numbers.
 WORDS = {"model", "test set", "runs", "verdict", "flags", "run", "status", "reason"}
-_BRIEF = ("accuracy", "macro_f1", "kappa", "score_mae")
-_BRIEF_BINARY = (
-    "accuracy",
-    "macro_f1",
-    "mcc",
-    "sensitivity",
-    "specificity",
-    "roc_auc",
-    "score_mae",
-)
+_BRIEF = ("accuracy", "macro_f1", "kappa")
+_BRIEF_BINARY = ("accuracy", "macro_f1", "sensitivity", "specificity", "mcc", "roc_auc")
 
 
 def leaderboard_frame(
@@ -55,10 +49,10 @@ def pairs_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=columns)
 
 
-def leaderboard_table(comparison: Comparison, brief: bool = False) -> Table:
-    """A brief table, for a terminal or a printed page, has only the main metrics."""
+def leaderboard_table(comparison: Comparison) -> Table:
+    """The main metrics, the verdict and the cost."""
     rows, metric = comparison.rows, comparison.metric
-    columns: dict[str, Callable[[Row], str]] = {
+    columns: _Columns = {
         "#": lambda row: str(row.rank or ""),
         "model": lambda row: row.name,
         title(metric): partial(_cell, metric),
@@ -66,19 +60,27 @@ def leaderboard_table(comparison: Comparison, brief: bool = False) -> Table:
         "p": lambda row: _p_value(row.p_value),
         "verdict": lambda row: standing(row, comparison),
     }
-    if not brief or len(comparison.ranked) < len(rows):
+    if len(comparison.ranked) < len(rows):
         columns["valid"] = lambda row: metric_value(metric, row.entry.valid(metric))
-    shown = _brief_metrics(rows) if brief else _metrics(rows, HEADLINE_METRICS)
-    columns |= {title(name): partial(_cell, name) for name in shown}
+    columns |= {title(name): partial(_cell, name) for name in _brief_metrics(rows)}
     columns |= {f"{stage} s": partial(_seconds, stage) for stage in STAGES}
-    if not brief:
-        columns["size"] = lambda row: file_size(_model_bytes(row))
     if any(row.entry.repeats != "1 run" for row in rows):
         columns["runs"] = lambda row: row.entry.repeats
     columns["flags"] = lambda row: "; ".join(row.entry.flags)
-    cells = {name: list(map(column, rows)) for name, column in columns.items()}
-    cells = {name: column for name, column in cells.items() if any(column)}
-    return list(cells), [list(line) for line in zip(*cells.values(), strict=True)]
+    return _table(columns, rows)
+
+
+def other_metrics_table(comparison: Comparison) -> Table:
+    """What the leaderboard has no room for."""
+    rows, metric = comparison.rows, comparison.metric
+    others = [name for name in HEADLINE_METRICS if name not in _brief_metrics(rows)]
+    columns: _Columns = {
+        "model": lambda row: row.name,
+        f"valid {title(metric)}": lambda row: metric_value(metric, row.entry.valid(metric)),
+        **{title(name): partial(_cell, name) for name in others},
+        "size": lambda row: file_size(_model_bytes(row)),
+    }
+    return _table(columns, rows)
 
 
 def overview_table(comparisons: Sequence[Comparison]) -> Table:
@@ -95,6 +97,13 @@ def overview_table(comparisons: Sequence[Comparison]) -> Table:
 def problem_table(problems: Sequence[Problem]) -> Table:
     lines = [[each.name, each.model, each.status, each.reason] for each in problems]
     return ["run", "model", "status", "reason"], lines
+
+
+def _table(columns: _Columns, rows: Sequence[Row]) -> Table:
+    """A column with nothing in it is left out."""
+    cells = {name: list(map(column, rows)) for name, column in columns.items()}
+    cells = {name: column for name, column in cells.items() if any(column)}
+    return list(cells), [list(line) for line in zip(*cells.values(), strict=True)]
 
 
 def _numbers(row: Row, comparison: Comparison, metrics: Sequence[str]) -> dict[str, Any]:
@@ -130,7 +139,8 @@ def _metrics(rows: Sequence[Row], names: Sequence[str]) -> list[str]:
 
 
 def _brief_metrics(rows: Sequence[Row]) -> list[str]:
-    return _metrics(rows, _BRIEF_BINARY if _metrics(rows, ["sensitivity"]) else _BRIEF)
+    binary = _metrics(rows, ["sensitivity", "specificity"])
+    return _metrics(rows, [*(_BRIEF_BINARY if binary else _BRIEF), "score_mae"])
 
 
 def _cell(metric: str, row: Row) -> str:

@@ -7,17 +7,18 @@ from typing import Any
 
 import pandas as pd
 from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.compat.proto.summary_pb2 import Summary, SummaryMetadata
 from tensorboard.plugins.hparams import metadata as hparams_metadata
 from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData, SessionStartInfo
 from tensorboard.plugins.text.summary_v2 import text_pb
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from wenbench.evaluation.metrics import scalars
-from wenbench.reporting.heatmap import confusion_heatmap
+from wenbench.reporting.bitmap import confusion_png
+from wenbench.reporting.heatmap import Heatmap, confusion_heatmap
 from wenbench.reporting.mistakes import confident_mistakes
 from wenbench.reporting.summary import class_table
-from wenbench.reporting.text import markdown_table
+from wenbench.reporting.text import markdown, markdown_table
 from wenbench.results import Result
 
 _MISTAKES_SHOWN = 30
@@ -45,16 +46,22 @@ class Board:
         self._add(_hyperparameters(result))
 
         test = result["metrics"]["test"]
-        grid = confusion_heatmap(test["confusion"])
-        image = Summary.Image(encoded_image_string=grid.svg().encode())
-        self._add(Summary(value=[Summary.Value(tag="test/confusion", image=image)]))
-        counts = [[label, *row] for label, row in zip(grid.rows, grid.cells, strict=True)]
-        self._table("test/confusion_counts", ["true \\ predicted", *grid.columns], counts)
+        self._confusion(confusion_heatmap(test["confusion"]))
         self._table("test/classes", *class_table(test))
         self._table("test/mistakes", *confident_mistakes(result, predictions, _MISTAKES_SHOWN))
 
     def close(self) -> None:
         self._writer.close()
+
+    def _confusion(self, grid: Heatmap) -> None:
+        """As a picture, and as text, whose Chinese the browser draws with its own fonts."""
+        labels = [f"{number} {label}" for number, label in enumerate(grid.rows, 1)]
+        png, (width, height) = confusion_png(grid)
+        image = Summary.Image(width=width, height=height, encoded_image_string=png)
+        key = SummaryMetadata(summary_description=markdown("Classes: " + ", ".join(labels)))
+        self._add(Summary(value=[Summary.Value(tag="test/confusion", image=image, metadata=key)]))
+        counts = [[label, *row] for label, row in zip(labels, grid.cells, strict=True)]
+        self._table("test/confusion_counts", ["true \\ predicted", *grid.columns], counts)
 
     def _table(self, tag: str, header: list[str], rows: list[list[str]]) -> None:
         self._add(text_pb(tag, markdown_table(header, rows)))
@@ -70,13 +77,16 @@ def _hyperparameters(result: Result) -> Any:
     itself it shows the union over all models.
     """
     provenance = result["provenance"]
+    # The tab opens on the first five names in the alphabet, so the details sort last.
     settings = {
-        **provenance.get("settings", {}),
         **provenance.get("choices", {}),
-        **{f"chosen.{key}": value for key, value in result.get("chosen", {}).items()},
         "model": result["model"],
         "data": result["data"]["name"],
+        "seed": result.get("seed"),
+        **{f"setting/{key}": value for key, value in provenance.get("settings", {}).items()},
+        **{f"tuned/{key}": value for key, value in result.get("chosen", {}).items()},
     }
+    settings.pop("setting/seed", None)
     session = SessionStartInfo(start_time_secs=time.time())
     for key, value in settings.items():
         # A model's config repeats its features' and tokenizer's settings.

@@ -70,7 +70,7 @@ def metric_value(metric: str, value: float | None, spread: float | None = None) 
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f}" if seconds < 10 else f"{seconds:.1f}"
+    return f"{seconds:.{3 if seconds < 0.1 else 2 if seconds < 10 else 1}f}"
 
 
 def file_size(size: float) -> str:

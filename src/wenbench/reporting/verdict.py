@@ -52,7 +52,8 @@ def method(comparison: Comparison) -> list[str]:
     entries = [row.entry for row in comparison.rows]
     if len(entries) == 1:
         return []
-    if entries[0].folds > 1 or len(entries[0].by_test_set) > 1:
+    parts = entries[0].folds * len(entries[0].by_test_set)
+    if parts > 1:
         test, unseeded = "a paired t-test corrected for overlapping training sets", []
     else:
         test = "McNemar's exact test"
@@ -60,7 +61,7 @@ def method(comparison: Comparison) -> list[str]:
             test += ", or a paired t-test over rows and seeds where seeds differ"
         if comparison.metric != "accuracy":
             test = f"each row's share in {title(comparison.metric)}, weighed by {test}"
-        unseeded = [row for row in comparison.rows if len(row.entry.runs) == 1]
+        unseeded = [entry for entry in entries if len(entry.runs) == 1]
     pairs = comb(len(entries), 2)
     corrected = f", Holm-corrected over all {pairs:,} pairs" if pairs > 1 else ""
     lines = [f"p is from {test}{corrected}; under 0.05 counts as a difference."]
@@ -71,6 +72,10 @@ def method(comparison: Comparison) -> list[str]:
         )
         if any(entry.valid(comparison.metric) is None for entry in entries):
             lines.append("Where there is no validation score, the first setting stands in.")
+    if 1 < parts < 5:
+        lines.append(
+            f"Only large differences show over {parts} folds or draws. Use 10 to see more."
+        )
     if unseeded:
         lines.append(
             "A row with one run is judged as that one fit. "
