@@ -13,6 +13,8 @@ defaults:
 
 seed: 0
 device: auto
+# What a sweep ranks by, and the validation score that a job returns: accuracy or macro_f1.
+rank_by: accuracy
 
 split:
   seed: 0

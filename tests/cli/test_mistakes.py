@@ -21,6 +21,8 @@ MISTAKES = [
     ("seed=${nope}", ["nope"]),
     ("split.folds=1", ["split.folds"]),
     ("split=3", ["split"]),
+    ("rank_by=f1", ["rank_by", "macro_f1"]),
+    ("split=null", ["split"]),
     ("device=gpu", ["gpu", "cuda"]),
     ("model=cnn model.dropout=much", ["model.dropout", "number"]),
     ("model=cnn model.bigrams=yes", ["model.bigrams", "true or false"]),

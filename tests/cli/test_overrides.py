@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.types import RunMode
 from hypothesis import given
 from hypothesis import strategies as st
+from omegaconf import OmegaConf
 
 from wenbench.cli.config import compose
+from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
 
 PATHS = [
@@ -127,6 +130,13 @@ def test_mappings_take_chinese_keys():
     spec = compose(["data.scores={符合:1,部分符合:0.5, 不符合: 0}", "data.per_class={1:30}"]).data
     assert spec.scores == {"符合": 1, "部分符合": 0.5, "不符合": 0}
     assert spec.per_class == {"1": 30}
+
+
+def test_composing_from_remembered_defaults_gives_what_hydra_gives():
+    lines = ["seed=3", "model=cnn", "+note=a", "hydra.run.dir=x", "~review", "model.widths=[2]"]
+    loader = Loader()
+    ours, hydras = loader.compose(lines), loader.load_configuration("config", lines, RunMode.RUN)
+    assert OmegaConf.to_container(ours) == OmegaConf.to_container(hydras)
 
 
 def test_interpolation_is_kept():

@@ -16,6 +16,7 @@ from wenbench.cli import job
 from wenbench.cli.config import compose
 from wenbench.cli.loader import Loader
 from wenbench.data import load
+from wenbench.parallel import thread_count
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def spy(monkeypatch, owner, name):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes longer than these jobs do."""
-    monkeypatch.setattr("wenbench.reporting.compare.write_report", lambda runs, out: None)
+    monkeypatch.setattr("wenbench.reporting.compare.write_report", lambda *arguments: None)
 
 
 def test_a_sweep_reads_once_returns_scores_and_reports(
@@ -66,7 +67,7 @@ def test_a_sweep_reads_once_returns_scores_and_reports(
         f.name for f in folder.iterdir()
     }
     assert len(reads) == 1
-    scores = [result["metrics"]["valid"]["macro_f1"] for result in results(folder).values()]
+    scores = [result["metrics"]["valid"]["accuracy"] for result in results(folder).values()]
     assert [returned.return_value for returned in returns] == scores
 
 
@@ -90,7 +91,7 @@ def test_failures_are_isolated_listed_and_tried_again(sweep, tmp_path, small_cor
     assert "Traceback" not in done.out + done.err
     assert "Traceback" in next(folder.glob("svm_small*/train.log")).read_text("utf-8")
 
-    monkeypatch.setattr("wenbench.reporting.compare.write_report", lambda runs, out: None)
+    monkeypatch.setattr("wenbench.reporting.compare.write_report", lambda *arguments: None)
     sweep("model=nb").succeeded()  # failures of other jobs are not this command's
     (tmp_path / "没有.tsv").write_bytes(small_corpus.read_bytes())
     sweep(*arguments).succeeded()
@@ -144,6 +145,23 @@ def test_a_key_applies_to_the_models_that_have_it(sweep, tmp_path):
     sweep("model=cnn,nb", "model.epochs=1,2").succeeded()
     runs = results(tmp_path / "sweep").values()
     assert [run["provenance"]["settings"].get("model.epochs") for run in runs] == [1, 2, None]
+
+
+@pytest.mark.usefixtures("no_report")
+def test_settings_that_no_model_uses_make_no_new_job(sweep, tmp_path):
+    sweep("model=nb").succeeded()
+    assert "Already finished" in sweep("model=nb", "rank_by=macro_f1", "+note=1,2").succeeded().out
+    assert len(results(tmp_path / "sweep")) == 1
+
+
+def test_a_slurm_job_keeps_to_its_cores(sweep, tmp_path, monkeypatch):
+    pytest.importorskip("submitit")
+    seen = []
+    monkeypatch.setenv("OMP_NUM_THREADS", "64")
+    monkeypatch.setattr("submitit.AutoExecutor", lambda **_: seen.append(thread_count()))
+    done = sweep("model=nb", "hydra/launcher=slurm", "hydra.launcher.cpus_per_task=3")
+    assert seen == [3]
+    assert (done.status, done.err.count("stopped early")) == (1, 1)  # nothing was submitted
 
 
 PRESET = """\

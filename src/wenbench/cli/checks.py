@@ -14,7 +14,8 @@ from wenbench.errors import UserError
 
 Spec = TypeVar("Spec")
 
-DEVICES = ("auto", "cpu", "cuda", "mps")
+ESSENTIAL_KEYS = ("model", "data", "split", "seed", "device", "review")
+_CHOICES = {"device": ("auto", "cpu", "cuda", "mps"), "rank_by": ("accuracy", "macro_f1")}
 # Words that scikit-learn and the networks take in place of a number.
 _RULES = ("auto", "scale", "sqrt", "log2")
 
@@ -68,10 +69,12 @@ def _unknown_key(key: str, configs: list[DictConfig], groups: list[str]) -> str:
 
 
 def _check_like_default(key: str, value: Any, default: Any) -> None:
-    if value is None or "${" in str(value):
+    if "${" in str(value):
         return
-    if isinstance(default, DictConfig):
+    if isinstance(default, DictConfig) and (value is not None or "." not in key):
         raise UserError(f"{key} is a group of keys. Set one of them, as in {key}.KEY=VALUE.")
+    if value is None:
+        return
     if isinstance(default, bool):
         fits = isinstance(value, bool)
     elif isinstance(default, int | float):
@@ -84,13 +87,14 @@ def _check_like_default(key: str, value: Any, default: Any) -> None:
 
 
 def check_settings(settings: dict[str, Any]) -> None:
-    if absent := {"model", "data", "split", "seed", "device"} - settings.keys():
+    if absent := {*ESSENTIAL_KEYS, *_CHOICES} - settings.keys():
         raise UserError(f"A run needs {absent.pop()}. Don't remove it with ~.")
-    seed, device = settings["seed"], settings["device"]
+    seed = settings["seed"]
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise UserError(f"seed takes a whole number from 0 to {2**32 - 1}, but got {seed}.")
-    if device not in DEVICES:
-        raise UserError(f"device takes one of {', '.join(DEVICES)}, but got {device}.")
+    for key, options in _CHOICES.items():
+        if settings[key] not in options:
+            raise UserError(f"{key} takes one of {', '.join(options)}, but got {settings[key]}.")
     for key, value in flatten(settings).items():
         # A bare word may be the name of something built in.
         names_file = isinstance(value, str) and not (value.isascii() and value.isidentifier())

@@ -13,7 +13,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
-from wenbench.cli import checks
+from wenbench.cli import checks, grid
 from wenbench.cli.loader import Loader, as_typed, explained, plain
 from wenbench.cli.overrides import quote_override
 from wenbench.data.spec import DataSpec, SplitSpec
@@ -44,6 +44,11 @@ class Config:
         return checks.flatten(self.settings)
 
     @property
+    def essentials(self) -> dict[str, Any]:
+        """All that decides a result. A key such as `features` counts only if the model uses it."""
+        return {key: self.settings[key] for key in checks.ESSENTIAL_KEYS}
+
+    @property
     def data(self) -> DataSpec:
         return checks.build_spec(DataSpec, "data", self.settings["data"])
 
@@ -58,6 +63,13 @@ def compose(overrides: Sequence[str], loader: Loader | None = None) -> Config:
     lines = [quote_override(override) for override in overrides]
     checks.check_overrides(loader, [lines])
     return resolve(loader, loader.compose(lines))
+
+
+def compose_jobs(loader: Loader, lines: list[str]) -> list[Config]:
+    """Compose and check each job of a sweep, from overrides that are quoted already."""
+    jobs = grid.list_jobs(loader, lines)
+    checks.check_overrides(loader, jobs)
+    return [resolve(loader, loader.compose(loader.without_absent_keys(job))) for job in jobs]
 
 
 def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:

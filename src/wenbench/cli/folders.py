@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 CONFIG_FOLDER = ".hydra"
 LOG_FILE = "train.log"
 _CHECKPOINTS = "checkpoints"
-_OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, "model", "ranking.csv", "weights.csv")
+_OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, "model", "events", "ranking.csv", "weights.csv")
 
 
 def new_folder(name: str) -> Path:
@@ -88,7 +88,7 @@ def _prepare(folder: Path, key: str) -> bool:
     same_job = _has_key(folder, key)
     if status(folder) == "ok":
         return same_job
-    leftovers = [*(folder / name for name in _OUTPUTS), *folder.glob("events.out.tfevents.*")]
+    leftovers = [folder / name for name in _OUTPUTS]
     if not same_job:
         leftovers += [folder / _CHECKPOINTS, folder / LOG_FILE]
     for path in leftovers:
@@ -104,8 +104,7 @@ def _prepare(folder: Path, key: str) -> bool:
 
 def _refuse_if_foreign(folder: Path) -> None:
     """A user's own `model` or `checkpoints` must not be taken for an unfinished run's."""
-    names = (*_OUTPUTS, _CHECKPOINTS, LOG_FILE, "events.out.tfevents.*")
-    found = [path.name for name in names for path in folder.glob(name)]
+    found = [name for name in (*_OUTPUTS, _CHECKPOINTS, LOG_FILE) if (folder / name).exists()]
     if found and not _key_file(folder).exists():
         raise UserError(
             f"{folder} already holds {found[0]}, which a run would replace. Choose another folder."

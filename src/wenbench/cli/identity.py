@@ -10,6 +10,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from wenbench.cli.checks import flatten
 from wenbench.cli.config import Config
 from wenbench.cli.overrides import FILE_KEYS
 
@@ -18,14 +19,14 @@ _LONGEST_NAME = 64
 
 
 def settings_key(config: Config) -> str:
-    return _digest([config.model_name, config.settings])
+    return _digest([config.model_name, config.essentials])
 
 
 def job_key(config: Config, data_fingerprint: str) -> str:
     """Changes with the config, the corpus, and every other file that the config names."""
     named = {
         value
-        for key, value in config.flat.items()
+        for key, value in flatten(config.essentials).items()
         if key.rpartition(".")[2] in FILE_KEYS | {"pretrained"} and isinstance(value, str) and value
     }
     contents = [_file_digest(*file) for name in sorted(named) for file in file_stamps(name)]

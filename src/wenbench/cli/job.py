@@ -83,7 +83,7 @@ def _save_config(folder: Path, config: Config) -> None:
     contents = {
         "config.yaml": config.settings,
         "overrides.yaml": config.overrides,
-        "hydra.yaml": {"hydra": OmegaConf.to_container(HydraConfig.get())},
+        "hydra.yaml": HydraConfig.instance().cfg,
     }
     for name, content in contents.items():
         with atomic(folder / folders.CONFIG_FOLDER / name) as scratch:
@@ -105,6 +105,6 @@ def resume_hint(command: str, key: str, folder: Path) -> Iterator[None]:
         raise
 
 
-def validation_score(result: Result) -> float:
+def validation_score(result: Result, metric: str) -> float:
     """What a sweeper maximises. A job without a score gets the worst, so that a search goes on."""
-    return float(result.get("metrics", {}).get("valid", {}).get("macro_f1") or 0.0)
+    return float(result.get("metrics", {}).get("valid", {}).get(metric) or 0.0)

@@ -1,5 +1,6 @@
 """Composing with Hydra: once for each job, and with errors that say what to type instead."""
 
+import copy
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ from typing import Any, cast
 
 import yaml
 from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_loader_impl import ConfigLoaderImpl, get_overrides_dirname
 from hydra._internal.utils import create_config_search_path
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType
@@ -55,16 +56,30 @@ class Loader(ConfigLoaderImpl):
 
     def compose(self, lines: Sequence[str]) -> DictConfig:
         if tuple(lines) not in self._composed:
-            for override in self.parse(lines):
-                self._check_choice(override)
             with explained():
-                config = self.load_configuration("config", list(lines), RunMode.RUN)
-            self._composed[tuple(lines)] = config
+                build = self._set_values if any(map(self.sets_value, lines)) else self._load
+                self._composed[tuple(lines)] = build(lines)
         return self._composed[tuple(lines)]
 
     def defaults(self, lines: Sequence[str]) -> DictConfig:
         """The config with its groups chosen, before any of wenbench's own keys is overridden."""
         return self.compose([line for line in lines if not self.sets_value(line)])
+
+    def _load(self, lines: Sequence[str]) -> DictConfig:
+        for override in self.parse(lines):
+            self._check_choice(override)
+        return self.load_configuration("config", list(lines), RunMode.RUN)
+
+    def _set_values(self, lines: Sequence[str]) -> DictConfig:
+        """The last steps of Hydra's composing, which spares reading and merging the files again."""
+        config = copy.deepcopy(self.defaults(lines))
+        self._apply_overrides_to_config(self.parse(filter(self.sets_value, lines)), config)
+        own = [override for override in self.parse(lines) if not override.is_hydra_override()]
+        OmegaConf.set_readonly(config.hydra, False)
+        config.hydra.overrides.task = [override.input_line for override in own]
+        job = config.hydra.job
+        job.override_dirname = get_overrides_dirname(own, **job.config.override_dirname)
+        return config
 
     def sets_value(self, line: str) -> bool:
         (override,) = self.parse([line])

@@ -1,7 +1,6 @@
 """A sweep: check every job, let Hydra's sweeper and launcher run them, and write the report."""
 
 import copy
-import glob
 import logging
 import sys
 from dataclasses import dataclass
@@ -10,11 +9,12 @@ from pathlib import Path
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
+from hydra.core.utils import env_override
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
 from wenbench.cli import checks, console, folders, grid, identity, job
-from wenbench.cli.config import Config, check_runnable, resolve
+from wenbench.cli.config import Config, check_runnable, compose_jobs, resolve
 from wenbench.cli.loader import Loader, as_typed, explained
 from wenbench.errors import UserError
 from wenbench.results import RESULT_FILE, Result
@@ -37,7 +37,9 @@ def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int
     arguments = lines if is_grid else typed
     for_hydra = as_typed(base.hydra.overrides.hydra)
     master.hydra.overrides.task = [line for line in arguments if line not in for_hydra]
-    task = SweepJob(loader, command, grid.swept_keys(loader, lines), len(configs) if is_grid else 0)
+    swept = grid.swept_keys(loader, lines)
+    names = {identity.settings_key(each): identity.job_name(each, swept) for each in configs[::-1]}
+    task = SweepJob(loader, command, swept, names, len(configs) if is_grid else 0)
 
     earlier_failures = _failures(folder)
     log.info("Sweep in %s", folder)
@@ -51,7 +53,7 @@ def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int
         if any(folder.rglob(RESULT_FILE)):
             from wenbench.reporting.compare import write_report
 
-            write_report([folder], folder)
+            write_report([folder], folder, configs[0].settings["rank_by"])
 
     failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
     if failed:
@@ -65,13 +67,10 @@ def run(loader: Loader, base: DictConfig, typed: list[str], command: str) -> int
 
 def _check_jobs(loader: Loader, base: DictConfig, lines: list[str]) -> list[Config]:
     """Find any job's mistake before the first job starts; the quick checks come first."""
-    jobs = grid.list_jobs(loader, lines)
-    checks.check_overrides(loader, jobs)
-    if _chose(base, "sweeper", "BasicSweeper") and any(
-        o.is_interval_sweep() for o in loader.parse(lines)
-    ):
+    is_search = any(override.is_interval_sweep() for override in loader.parse(lines))
+    if is_search and _chose(base, "sweeper", "BasicSweeper"):
         raise UserError("interval() needs a sweeper that searches. List values, or use range().")
-    configs = [resolve(loader, loader.compose(loader.without_absent_keys(job))) for job in jobs]
+    configs = compose_jobs(loader, lines)
     checks.check_some_corpus_exists([config.data for config in configs])
     # A cluster's login node has none of its GPUs.
     here = not _chose(base, "launcher", "SlurmLauncher")
@@ -96,7 +95,9 @@ def _launch(loader: Loader, master: DictConfig, task: "SweepJob") -> str | None:
             config=master, hydra_context=context, task_function=task
         )
     try:
-        sweeper.sweep(as_typed(master.hydra.overrides.task))
+        # Workers inherit these. Hydra sets them only after a worker has started its thread pools.
+        with env_override(master.hydra.job.env_set):
+            sweeper.sweep(as_typed(master.hydra.overrides.task))
     except Exception as error:
         if console.wants_tracebacks():
             raise
@@ -112,22 +113,23 @@ class SweepJob:
     loader: Loader
     command: str
     swept: list[str]
+    names: dict[str, str]  # by settings key, so that equal jobs share a folder and run once
     total: int  # 0 where a search decides how many
 
     def __call__(self, settings: DictConfig) -> float:
         hydra = HydraConfig.get()
         config = resolve(self.loader, settings, hydra)
-        name = identity.job_name(config, self.swept)
+        key = identity.settings_key(config)
+        name = self.names.get(key) or identity.job_name(config, self.swept)
         wanted = Path(hydra.runtime.output_dir)
         if not hydra.sweep.subdir:
             # The job may have run before under another name, when other keys were swept.
-            suffix = f"_{identity.settings_key(config)[:6]}"
-            wanted = min(wanted.glob(f"*{glob.escape(suffix)}"), default=wanted / f"{name}{suffix}")
+            wanted = min(wanted.glob(f"*_{key[:6]}"), default=wanted / f"{name}_{key[:6]}")
         with console.logging_to(sys.stdout):
             log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
             result = self._run(config, wanted)
             log.info("      %s: %s", name, _outcome(result))
-        return job.validation_score(result)
+        return job.validation_score(result, config.settings["rank_by"])
 
     def _run(self, config: Config, wanted: Path) -> Result:
         corpus: job.Corpus
