@@ -28,7 +28,7 @@ def test_tensorboard_reads_back_a_whole_run(make_run, monkeypatch, has_font):
 
     events = EventAccumulator(str(folder / "events" / "svm_新闻")).Reload()
     assert [(event.step, event.value) for event in events.Scalars("train/loss")] == [(3, 0.5)]
-    accuracy = events.Scalars("final_test/accuracy")[0].value
+    accuracy = events.Scalars("Final_test/accuracy")[0].value
     assert accuracy == pytest.approx(result["metrics"]["test"]["accuracy"])
     (session,) = events.PluginTagToContent("hparams").values()
     settings = parse_session_start_info_plugin_data(session).hparams

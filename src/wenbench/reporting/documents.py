@@ -55,7 +55,10 @@ def as_markdown(comparisons: Sequence[Comparison], problems: Sequence[Problem]) 
 
 
 def as_latex(comparisons: Sequence[Comparison]) -> str:
-    needs = r"% Needs \usepackage{booktabs,adjustbox}, and ctex or xeCJK for Chinese names."
+    needs = (
+        "% Needs booktabs, and ctex or xeCJK for Chinese names. "
+        "With graphicx, a wide table shrinks to fit."
+    )
     return "\n\n".join([needs, *map(_latex_table, comparisons)]) + "\n"
 
 
@@ -87,15 +90,15 @@ def _latex_table(comparison: Comparison) -> str:
             r"\begin{table}[htbp]",
             r"\centering",
             rf"\caption{{{caption}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\providecommand{\resizebox}[3]{#3}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (len(kept) - 1)}}}",
             r"\toprule",
             " & ".join(latex(header[position]) for position in kept) + r" \\",
             r"\midrule",
             *(" & ".join(cells) + r" \\" for cells in body),
             r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
     )

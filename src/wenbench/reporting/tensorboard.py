@@ -40,7 +40,8 @@ class Board:
         """Add the final metrics, the settings, the confusion matrix and the worst mistakes."""
         for part, metrics in result["metrics"].items():
             for name, value in scalars(metrics).items():
-                self.scalar(f"final_{part}/{name}", 0, value)
+                # The capital sorts these before the curves, into the HParams tab's first columns.
+                self.scalar(f"Final_{part}/{name}", 0, value)
         for stage, seconds in result["seconds"].items():
             self.scalar(f"seconds/{stage}", 0, seconds)
         self._add(_hyperparameters(result))
