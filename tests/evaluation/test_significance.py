@@ -122,7 +122,8 @@ def test_macro_f1_agrees_with_a_permutation_test_and_a_bootstrap():
         random_state=0,
     )
     assert 0.01 < swapped.pvalue < 0.3
-    assert result.p_values[0, 1] == pytest.approx(swapped.pvalue, rel=0.4)
+    # The sign test allows for a few rows carrying most of the lead, so it errs on the safe side.
+    assert swapped.pvalue <= result.p_values[0, 1] <= 1.6 * swapped.pvalue
     resampled = stats.bootstrap(
         (true, a), macro_f1, paired=True, n_resamples=2000, method="percentile", random_state=0
     )
