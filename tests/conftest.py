@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from importlib import resources
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,24 @@ def small_corpus(tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "small.tsv"
     path.write_text("".join(f"{line}\n" for lines in classes for line in lines[:80]), "utf-8")
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with a small, untrained BERT that knows the characters of the bundled headlines."""
+    transformers = pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("encoder")
+    headlines = files("wenbench.data").joinpath("samples", "headlines.tsv").read_text("utf-8")
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(headlines) - set(" \t\n"))]
+    transformers.set_seed(0)
+    transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    config = transformers.BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=40,
+    )
+    transformers.BertForMaskedLM(config).save_pretrained(folder)
+    return folder

@@ -31,25 +31,6 @@ def toy():
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
-    transformers = pytest.importorskip("transformers")
-    folder = tmp_path_factory.mktemp("encoder")
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set("".join(CUES) + FILLER))]
-    transformers.set_seed(0)
-    transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
-    config = transformers.BertConfig(
-        vocab_size=len(tokens),
-        hidden_size=16,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=16,
-        max_position_embeddings=40,
-    )
-    transformers.BertForMaskedLM(config).save_pretrained(folder)
-    return folder
-
-
-@pytest.fixture(scope="session")
 def build(request):
     """A model from the shipped config, made small unless `small` is false."""
     configs = {}
