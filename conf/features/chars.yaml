@@ -4,4 +4,5 @@ tokenizer: ${tokenizer}
 unit: char
 min_count: 1
 max_terms: 50000
-max_length: 2000  # tokens read from each text; a batch is only as long as its longest text
+max_length: 20000  # tokens read from each text
+piece_length: 512  # tokens read at a time; a batch is only as long as its longest piece

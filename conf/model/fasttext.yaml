@@ -13,6 +13,7 @@ model:
   table_rate: 0.4  # Adagrad's rate, for the n-gram table
 
   epochs: null  # null follows the size of the data
+  epoch_scale: 30  # then there are epoch_scale / texts^0.2 epochs
   batch_size: null
   patience: null
   learning_rate: 0.004
@@ -20,4 +21,4 @@ model:
   weight_decay: 0.0
   label_smoothing: 0.0
   token_dropout: 0.1
-  precision: float32
+  precision: auto

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wenbench.errors import UserError
-from wenbench.features.sequences import FIRST_TERM, PADDING, UNKNOWN, Sequences
+from wenbench.features.ragged import FIRST_TERM, PADDING, UNKNOWN, Ragged
+from wenbench.features.sequences import Sequences
 from wenbench.features.tokenizer import Tokenizer
 from wenbench.features.vectors import read_vectors
 
@@ -28,6 +29,21 @@ def test_ids_spell_out_each_texts_ngrams(train, texts, ngrams, limit):
         known = [term for term in present if any(term in seen[:limit] for seen in train)]
         assert features.names(ids[ids >= FIRST_TERM]) == known
         assert np.sum(ids != PADDING) == max(1, len(text) * len(orders))
+
+
+@given(st.lists(st.integers(0, 40), min_size=1, max_size=6).map(np.array), st.integers(1, 12))
+def test_pieces_cover_each_text_and_never_cross_into_another(lengths, limit):
+    whole = Ragged.end_to_end(np.arange(lengths.sum()), lengths, limit)
+    pieces, rows, shares = whole.all_pieces()
+    assert pieces.lengths.max() <= limit
+    assert pieces.starts.tolist() == (np.cumsum(pieces.lengths) - pieces.lengths).tolist()
+    assert np.bincount(rows, pieces.lengths).tolist() == lengths.tolist()
+    np.testing.assert_allclose(np.bincount(rows, shares), 1)
+
+    drawn = whole.draw_pieces(np.random.default_rng(0))
+    assert drawn.lengths.tolist() == np.minimum(lengths, limit).tolist()
+    assert (drawn.starts >= whole.starts).all()
+    assert (drawn.starts + drawn.lengths <= whole.starts + lengths).all()
 
 
 def test_words_are_numbered_and_rare_ones_are_unknown():

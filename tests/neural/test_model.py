@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from wenbench.errors import Unsuited, UserError
 from wenbench.models.base import Labelled
@@ -90,10 +91,19 @@ def test_the_explanation_points_at_the_cue(trained, variant):
 def test_the_shares_and_the_bias_add_up_to_the_score(trained, variant):
     model, text = trained(variant), "今天的电影说了股票"
     network, features = model.branches_.networks[0], model.features[0]
-    ids = network.output.bias.new_tensor(features.transform([text]).ids[None].tolist()).long()
-    shares = sum(share for _, share in network.reasons(text, features, ids, 2))
+    ids = torch.tensor(features.transform([text]).ids[None].tolist())
+    shares = sum(share for _, share in network.reasons(features, list(text), ids, 2))
     without_bias = model.scores([text])[0] - network.output.bias.detach().numpy()
     assert shares == pytest.approx(without_bias[2] - without_bias.mean(), abs=1e-4)
+
+
+@pytest.mark.parametrize("variant", ["cnn", "cnn_nlstm", "fasttext"])
+def test_the_end_of_a_long_text_is_read_and_explained(trained, variant):
+    model, opening = trained(variant), "龘" * 5000
+    cued, plain = model.scores([opening + "股票", opening + "龘龘"])
+    assert (cued - plain).argmax() == 1
+    (reasons,) = model.explain([opening + "股票"], np.array([1]), 50)
+    assert any("股" in name for name, _ in reasons)
 
 
 def test_top_terms_are_the_cues(trained):

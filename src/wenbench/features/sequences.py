@@ -2,48 +2,25 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from wenbench.errors import need, need_choice, need_whole
 from wenbench.features.ngrams import NgramIndex
+from wenbench.features.ragged import FIRST_TERM, UNKNOWN, Ragged
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.models.base import State
 
-PADDING, UNKNOWN, FIRST_TERM = 0, 1, 2
 _LONGEST_NGRAM = 10
-
-
-@dataclass(frozen=True)
-class Ragged:
-    """Sequences of different lengths, end to end, so that padding takes no memory."""
-
-    ids: np.ndarray
-    lengths: np.ndarray
-
-    @cached_property
-    def starts(self) -> np.ndarray:
-        return np.cumsum(self.lengths) - self.lengths
-
-    def padded(self, rows: np.ndarray) -> np.ndarray:
-        """These rows, padded to the longest of them. An empty one reads as one unknown token."""
-        lengths = self.lengths[rows]
-        positions = np.arange(lengths.max(initial=1))
-        inside = positions < lengths[:, None]
-        padded = np.full(inside.shape, PADDING, np.int64)
-        padded[inside] = self.ids[(self.starts[rows, None] + positions)[inside]]
-        padded[lengths == 0, 0] = UNKNOWN
-        return padded
 
 
 class Sequences:
     """Numbers the first `max_length` characters or words of each text.
 
     Each position gives one number for every order from `ngrams[0]` to `ngrams[1]`.
+    A network reads `piece_length` positions at a time.
     """
 
     def __init__(
@@ -53,12 +30,14 @@ class Sequences:
         ngrams: Sequence[int] = (1, 1),
         min_count: int = 1,
         max_terms: int | None = 50_000,
-        max_length: int = 2000,
+        max_length: int = 20_000,
+        piece_length: int = 512,
     ) -> None:
         need_choice("features.unit", unit, "char", "word")
         need_whole("features.min_count", min_count, 1)
         need_whole("features.max_terms", max_terms, 1, None)
         need_whole("features.max_length", max_length, 1)
+        need_whole("features.piece_length", piece_length, 1)
         is_pair = isinstance(ngrams, Sequence) and list(map(type, ngrams)) == [int, int]
         is_range = is_pair and 1 <= ngrams[0] <= ngrams[1] <= _LONGEST_NGRAM
         need(is_range, "features.ngrams", ngrams, f"a range within [1,{_LONGEST_NGRAM}]")
@@ -66,6 +45,7 @@ class Sequences:
         self.unit: Unit = unit
         self.shortest, self.longest = ngrams
         self.max_length = max_length
+        self.piece_length = piece_length
         self.index = NgramIndex(self.longest, min_count, max_terms)
 
     @property
@@ -104,13 +84,15 @@ class Sequences:
             "unit": self.unit,
             "ngrams": [self.shortest, self.longest],
             "max_length": self.max_length,
+            "piece_length": self.piece_length,
             "index": self.index.state(),
         }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         tokenizer = Tokenizer.from_state(state["tokenizer"])
-        sequences = cls(tokenizer, state["unit"], state["ngrams"], max_length=state["max_length"])
+        keys = ("unit", "ngrams", "max_length", "piece_length")
+        sequences = cls(tokenizer, **{key: state[key] for key in keys})
         sequences.index = NgramIndex.from_state(state["index"])
         return sequences
 
@@ -128,7 +110,8 @@ class Sequences:
             found = np.stack(self.index.lookup(block)[self.shortest - 1 :], axis=1)
             ids.append(np.where(found < 0, UNKNOWN, found + firsts).astype(smallest).ravel())
             lengths.append(block.lengths * len(sizes))
-        return Ragged(np.concatenate(ids), np.concatenate(lengths))
+        piece = self.piece_length * len(sizes)
+        return Ragged.end_to_end(np.concatenate(ids), np.concatenate(lengths), piece)
 
 
 def _compact(block: Tokens) -> Tokens:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wenbench.features.sequences import FIRST_TERM
+from wenbench.features.ragged import FIRST_TERM
 
 # Adagrad starts from this, so that a first, tiny gradient does not make a full-sized move.
 _FIRST_SQUARES = 1e-3

@@ -6,8 +6,8 @@ import numpy as np
 
 # Texts are sorted by length only within so many batches, which keeps each batch a random draw.
 _BATCHES_PER_POOL = 8
-# Padding up to this length costs little, and length often goes with class, so these stay unsorted.
-_SHORT = 32
+# A text counts for at least so many positions, which bounds the rows of a prediction batch.
+_LEAST_COST = 16
 
 
 def training_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -16,7 +16,7 @@ def training_batches(lengths: np.ndarray, size: int, rng: np.random.Generator) -
     for start in range(0, len(batches), _BATCHES_PER_POOL):
         pool = batches[start : start + _BATCHES_PER_POOL]
         rows = np.concatenate(pool)
-        ordered = rows[np.argsort(lengths[rows].clip(min=_SHORT), kind="stable")]
+        ordered = rows[np.argsort(lengths[rows], kind="stable")]
         batches[start : start + len(pool)] = np.array_split(ordered, len(pool))
     return [batches[place] for place in rng.permutation(len(batches))]
 
@@ -26,6 +26,6 @@ def prediction_batches(lengths: np.ndarray, tokens: int) -> Iterator[np.ndarray]
     order = np.argsort(-lengths, kind="stable")
     start = 0
     while start < len(order):
-        size = max(1, tokens // max(int(lengths[order[start]]), _SHORT // 2))
+        size = max(1, tokens // max(int(lengths[order[start]]), _LEAST_COST))
         yield order[start : start + size]
         start += size

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -12,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from wenbench.errors import UserError, import_extra, need_whole
-from wenbench.features.sequences import FIRST_TERM, PADDING, Ragged
+from wenbench.features.ragged import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
 from wenbench.models.base import FitContext, Labelled, State
 from wenbench.neural.branches import Branches
@@ -36,7 +37,7 @@ class WordPieces:
     def __init__(self, tokenizer: Tokenizer, max_length: int = 256) -> None:
         need_whole("features.max_length", max_length, 4)
         self.tokenizer = tokenizer
-        self.max_length = max_length
+        self.max_length = self.piece_length = max_length
 
     def use(self, definition: str) -> None:
         """Take on a tokenizer, given as the text of its tokenizer.json."""
@@ -52,9 +53,12 @@ class WordPieces:
             batch = self._pieces.encode_batch_fast(texts[start : start + _TEXTS_AT_A_TIME])
             ids.append(np.fromiter(chain(*(each.ids for each in batch)), np.int32) + FIRST_TERM)
             lengths += map(len, batch)
-        return Ragged(np.concatenate(ids), np.array(lengths, np.int64))
+        return Ragged.end_to_end(np.concatenate(ids), np.array(lengths, np.int64), self.max_length)
 
     fit_transform = transform
+
+    def tokens(self, text: str) -> list[str]:
+        return self._pieces.encode(text).tokens
 
     def count_full(self, sequences: Ragged) -> int:
         return int(np.sum(sequences.lengths == self.max_length))
@@ -73,6 +77,7 @@ class Bert(Network):
     """The mean of the encoder's last hidden states, and a linear layer."""
 
     tokens_per_batch = 1 << 11
+    unsorted_length = 0
 
     def __init__(
         self, vocabulary: int, classes: int, *, config: dict[str, Any], unknown: int, dropout: float
@@ -152,6 +157,8 @@ class BertModel(NetworkModel):
         logging = self._transformers.logging
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            logging.disable_progress_bar()
         try:
             yield
         except (OSError, ValueError) as error:

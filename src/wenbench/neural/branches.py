@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from wenbench.errors import UserError
-from wenbench.features.sequences import Ragged, Sequences
+from wenbench.features.ragged import Ragged
+from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
 from wenbench.neural.batches import prediction_batches
 from wenbench.neural.network import Network
@@ -42,12 +43,17 @@ class Branches(nn.Module):
 
     @torch.no_grad()
     def scores(self, inputs: Sequence[Ragged]) -> np.ndarray:
-        """The branches' logits added, always in float32."""
-        lengths = np.max([each.lengths for each in inputs], axis=0)
-        scores = np.empty((len(lengths), self.classes), np.float32)
-        batches = list(prediction_batches(lengths, self.networks[0].tokens_per_batch))
-        for rows in track(batches, "Predicting"):
-            scores[rows] = self([each.padded(rows) for each in inputs]).sum(0).cpu().numpy()
+        """Each branch's logits, averaged over a text's pieces, and added. Always in float32."""
+        device = self.device
+        scores = np.zeros((len(inputs[0].lengths), self.classes), np.float32)
+        for network, sequences in zip(self.networks, inputs, strict=True):
+            pieces, rows, shares = sequences.all_pieces()
+            logits = np.empty((len(rows), self.classes), np.float32)
+            batches = list(prediction_batches(pieces.lengths, network.tokens_per_batch))
+            for batch in track(batches, "Predicting"):
+                ids = torch.from_numpy(pieces.padded(batch)).to(device)
+                logits[batch] = network(ids).cpu().numpy() * shares[batch, None]
+            scores += np.add.reduceat(logits, np.flatnonzero(np.diff(rows, prepend=-1)))
         return scores
 
     @torch.no_grad()
@@ -55,11 +61,16 @@ class Branches(nn.Module):
         """All that spoke for the target, strongest first."""
         totals: dict[str, float] = defaultdict(float)
         for network, each in zip(self.networks, features, strict=True):
-            ids = torch.from_numpy(each.transform([text]).padded(np.array([0]))).to(self.device)
-            for name, share in network.reasons(text, each, ids, target):
-                totals[name] += share
+            tokens = each.tokens(text)
+            pieces, _, shares = each.transform([text]).all_pieces()
+            for piece, (start, share) in enumerate(
+                zip(pieces.starts, shares.tolist(), strict=True)
+            ):
+                ids = torch.from_numpy(pieces.padded(np.array([piece]))).to(self.device)
+                for name, effect in network.reasons(each, tokens[start:], ids, target):
+                    totals[name] += share * effect
         ranked = sorted(totals.items(), key=lambda reason: -reason[1])
-        return [(name, share) for name, share in ranked if share > 0]
+        return [(name, effect) for name, effect in ranked if effect > 0]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: each.cpu().numpy() for name, each in self.state_dict().items()}

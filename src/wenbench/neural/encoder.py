@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wenbench.features.sequences import PADDING
+from wenbench.features.ragged import PADDING
 from wenbench.neural.convolution import best_sums, distinct, tap_table, winners
 
 _INITIAL_SCALE = 0.1

@@ -11,7 +11,8 @@ import pandas as pd
 
 from wenbench.data.dataset import Inputs
 from wenbench.errors import Unsuited, UserError
-from wenbench.features.sequences import FIRST_TERM, Sequences
+from wenbench.features.ragged import FIRST_TERM
+from wenbench.features.sequences import Sequences
 from wenbench.features.vectors import read_vectors, vectors_file
 from wenbench.models.base import FitContext, Labelled, Reason, State
 from wenbench.neural.networks import find_network
@@ -51,8 +52,10 @@ class NetworkModel:
         self.vectors = None if vectors is None else vectors_file(vectors)
         self.features = [features]  # one for each branch
         if bigrams:
-            limits = {"max_terms": _MOST_BIGRAMS, "max_length": features.max_length}
-            self.features.append(Sequences(features.tokenizer, "char", (2, 2), **limits))
+            limits = {"max_length": features.max_length, "piece_length": features.piece_length}
+            self.features.append(
+                Sequences(features.tokenizer, "char", (2, 2), 1, _MOST_BIGRAMS, **limits)
+            )
         in_recipe = {field.name for field in fields(Recipe)} & settings.keys()
         self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
         self.shape = settings

@@ -17,9 +17,13 @@ class Network(nn.Module):
 
     # How many positions are predicted at a time, which bounds the memory.
     tokens_per_batch = 1 << 15
+    # Texts up to this length train unsorted: their padding is cheap, and length goes with class.
+    unsorted_length = 32
 
-    def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
-        """What each part of one text adds to the target's logit, over the mean of the logits."""
+    def reasons(
+        self, features: Sequences, tokens: list[str], ids: Tensor, target: int
+    ) -> list[Reason]:
+        """What each part of one piece adds to the target's logit, over the mean of the logits."""
         return []
 
     def top_terms(self, features: Sequences, top: int) -> list[list[Reason]]:
@@ -57,14 +61,15 @@ class ConvNetwork(Network):
     def forward(self, ids: Tensor) -> Tensor:
         return self.output(self.dropout(self.summarise(self.encoder(ids, self.segments))))
 
-    def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
+    def reasons(
+        self, features: Sequences, tokens: list[str], ids: Tensor, target: int
+    ) -> list[Reason]:
         """Each feature times its gradient, credited to the n-gram that won its pooling."""
         pooled = self.encoder(ids, self.segments).requires_grad_()
         with torch.enable_grad():
             logits = self.output(self.summarise(pooled))[0]
             (gradient,) = torch.autograd.grad(logits[target] - logits.mean(), pooled)
         active = pooled > 0
-        tokens = features.tokens(text)
         starts, ends = (
             edge[active].tolist() for edge in self.encoder.winning_spans(ids, self.segments)
         )

@@ -11,12 +11,13 @@ _TOKENS_PER_BATCH = 1 << 16
 @dataclass(frozen=True)
 class Recipe:
     epochs: int | None = None
+    epoch_scale: float = 60
     batch_size: int | None = None
     patience: int | None = None
-    learning_rate: float = 4e-3
+    learning_rate: float = 8e-3
     warmup: float = 0.1
-    weight_decay: float = 0.01
-    label_smoothing: float = 0.1
+    weight_decay: float = 0.1
+    label_smoothing: float = 0.25
     token_dropout: float = 0.1
     precision: str = "auto"
 
@@ -25,7 +26,7 @@ class Recipe:
         texts = len(lengths)
         wanted = min(0.75 * math.sqrt(texts), _TOKENS_PER_BATCH / max(lengths.mean(), 1), 256)
         batch_size = self.batch_size or 2 ** round(math.log2(max(wanted, 2)))
-        epochs = self.epochs or max(3, round(60 * texts**-0.2))
+        epochs = self.epochs or max(3, round(self.epoch_scale * texts**-0.2))
         return Plan(epochs, batch_size, self.patience or max(3, epochs // 2))
 
     def pace(self, progress: float) -> float:

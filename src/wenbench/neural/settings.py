@@ -21,7 +21,7 @@ def check_settings(settings: Mapping[str, Any]) -> None:
             case "embedding" | "filters" | "hidden" | "segments":
                 need_whole(key, value, 1)
                 need(value <= LARGEST_LAYER, key, value, f"at most {LARGEST_LAYER}")
-            case "learning_rate" | "table_rate":
+            case "epoch_scale" | "learning_rate" | "table_rate":
                 need_positive(key, value)
             case "weight_decay":
                 need(_within(value, math.inf), key, value, "a number from 0")

@@ -10,7 +10,7 @@ import torch
 from torch.nn import functional
 
 from wenbench.errors import UserError
-from wenbench.features.sequences import PADDING, UNKNOWN, Ragged
+from wenbench.features.ragged import PADDING, UNKNOWN, Ragged
 from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
 from wenbench.neural.branches import Branches
@@ -33,7 +33,7 @@ class Examples:
 class Trainer:
     def __init__(self, network: Branches, recipe: Recipe, train: Examples, valid: Examples) -> None:
         self.network, self.recipe, self.train, self.valid = network, recipe, train, valid
-        self.plan = recipe.plan(train.inputs[0].lengths)
+        self.plan = recipe.plan(train.inputs[0].piece_lengths)
         self.device = network.device.type
         self.precision = resolve_precision(recipe.precision, self.device)
         self.optimizer = Optimizer(network, recipe)
@@ -78,10 +78,12 @@ class Trainer:
 
     def _train_epoch(self, epoch: int, rng: np.random.Generator) -> dict[str, float]:
         self.network.train()
-        batches = training_batches(self.train.inputs[0].lengths, self.plan.batch_size, rng)
+        inputs = [each.draw_pieces(rng) for each in self.train.inputs]
+        lengths = inputs[0].lengths.clip(min=self.network.networks[0].unsorted_length)
+        batches = training_batches(lengths, self.plan.batch_size, rng)
         total = torch.zeros((), device=self.device)
         for step, rows in enumerate(track(batches, f"Epoch {epoch}/{self.plan.epochs}")):
-            batch = [self._drop_tokens(each.padded(rows), rng) for each in self.train.inputs]
+            batch = [self._drop_tokens(each.padded(rows), rng) for each in inputs]
             done = (epoch - 1 + (step + 0.5) / len(batches)) / self.plan.epochs
             total += len(rows) * self._step(batch, self.train.targets[rows], self.recipe.pace(done))
         loss = total.item() / len(self.train.targets)
@@ -137,6 +139,6 @@ class Trainer:
         for examples in (self.train, self.valid):
             arrays.append(examples.targets)
             for each in examples.inputs:
-                arrays += [each.ids, each.lengths]
+                arrays += [each.ids, each.lengths, each.piece_lengths]
         identity = [settings, self.recipe, self.device, self.precision, context.seed]
         return Checkpoint(context.checkpoints, identity, arrays)

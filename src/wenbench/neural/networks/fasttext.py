@@ -2,7 +2,8 @@
 
 from torch import Tensor, nn
 
-from wenbench.features.sequences import FIRST_TERM, Sequences
+from wenbench.features.ragged import FIRST_TERM
+from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
 from wenbench.neural.bag import Bag, term_weights
 from wenbench.neural.network import Network
@@ -24,7 +25,9 @@ class FastText(Network):
         best = ((terms @ each).topk(min(top, len(terms))) for each in self._directions())
         return [_named(features, places + FIRST_TERM, scores) for scores, places in best]
 
-    def reasons(self, text: str, features: Sequences, ids: Tensor, target: int) -> list[Reason]:
+    def reasons(
+        self, features: Sequences, tokens: list[str], ids: Tensor, target: int
+    ) -> list[Reason]:
         known = ids >= FIRST_TERM
         scores = self.bag.table[ids[known]] @ self._directions()[target]
         return _named(features, ids[known], term_weights(ids)[known] * scores)
