@@ -22,10 +22,14 @@ merge_by: null   # an id column: rows with the same id become one row of means
 
 # Classes.
 classes: null    # keep only these
-per_class: null  # draw this many rows of each class: a count, or a count for each label
+per_class: null  # draw this many rows of each class: a count, a list in the order of `classes`, or a mapping
 draw: 0          # the seed of that draw
 positive: null   # the positive label of a binary task
 scores: null     # a score for each label
+
+# Values for the keys above that name columns or labels. Each is used if its key is null and the
+# data has those columns or labels, so that a study also runs on other data.
+where_they_fit: null
 
 # Where a named corpus is looked for when there is no path, in this order.
 sample: null     # a file bundled with wenbench

@@ -128,14 +128,9 @@ def _show_columns(page: _Page, dataset: Dataset, table: pd.DataFrame) -> None:
 
 def _show_texts(page: _Page, dataset: Dataset, texts: list[str]) -> None:
     page.heading("Texts")
-    lengths = np.percentile([len(text) for text in texts], [0, 50, 95, 100]).round().astype(int)
-    page.lines(
-        [
-            "Length in characters: shortest {:,}, median {:,}, 95% within {:,}, longest {:,}.".format(
-                *lengths
-            )
-        ]
-    )
+    lengths = np.percentile([len(text) for text in texts], [0, 50, 95, 100])
+    sentence = "Characters: shortest {:,.0f}, median {:,.0f}, 95% within {:,.0f}, longest {:,.0f}."
+    page.lines([sentence.format(*lengths)])
     rows = np.unique(np.linspace(0, len(texts) - 1, _EXAMPLES).astype(int)).tolist()
     page.table(
         ["place", "class", "text, once cleaned"],

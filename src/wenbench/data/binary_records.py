@@ -1,5 +1,6 @@
 """Workbooks and Parquet files."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import IO
@@ -8,10 +9,12 @@ import pandas as pd
 
 from wenbench.data.cleaning import cell_text
 from wenbench.data.header import Reading, records_from_rows
-from wenbench.data.limits import check_unpacked_size
+from wenbench.data.limits import MAX_SHEET_CELLS, check_unpacked_size
 from wenbench.data.names import unique
 from wenbench.data.wording import listed
 from wenbench.errors import UserError
+
+_LAST_CELL = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 
 
 def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFrame]:
@@ -19,25 +22,49 @@ def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFra
 
     try:
         if zipfile.is_zipfile(stream):
-            members = zipfile.ZipFile(stream).infolist()
-            packed = sum(member.compress_size for member in members)
-            check_unpacked_size(reading.name, packed, sum(member.file_size for member in members))
+            _check_size(zipfile.ZipFile(stream), reading.name)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
-        heights = {name: book.get_sheet_by_name(name).height for name in book.sheet_names}
-        sheet = _choose_sheet(heights, reading)
-        rows = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        merges = reading.name.lower().endswith((".xlsx", ".xlsm", ".xls"))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=merges)
+            for name in book.sheet_names
+        }
+        sheet = _choose_sheet({name: each.height for name, each in sheets.items()}, reading)
+        rows = sheets[sheet].to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
             f"Can't read {reading.name} as a workbook ({error}). Save it again as xlsx or CSV."
         ) from error
     reading.facts.append(f"sheet {sheet}")
+    # A label or an id in a cell that is merged downwards belongs to each of those rows.
+    for (top, left), (bottom, _) in sheets[sheet].merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
     # Positions count from the first column that is in use.
     margin = next(
         (at for at, cells in enumerate(zip(*rows, strict=True)) if any(c != "" for c in cells)), 0
     )
     numbered = ((line, list(map(cell_text, row[margin:]))) for line, row in enumerate(rows, 1))
     return records_from_rows(numbered, reading)
+
+
+def _check_size(book: zipfile.ZipFile, name: str) -> None:
+    members = book.infolist()
+    packed = sum(member.compress_size for member in members)
+    check_unpacked_size(name, packed, sum(member.file_size for member in members))
+    # A sheet is held as a full rectangle, so one stray cell in a far corner would fill the memory.
+    for member in members:
+        with book.open(member) as part:
+            corner = _LAST_CELL.search(part.read(2_000))
+        if corner:
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
+            if width * int(corner[2]) > MAX_SHEET_CELLS:
+                raise UserError(
+                    f"A sheet of {name} reaches to cell {(corner[1] + corner[2]).decode()}, past "
+                    "the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
+                )
 
 
 def _choose_sheet(heights: dict[str, int], reading: Reading) -> str:

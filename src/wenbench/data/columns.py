@@ -7,7 +7,7 @@ import pandas as pd
 
 from wenbench.data import names
 from wenbench.data.profile import Profile, profile_columns
-from wenbench.data.spec import Column, DataSpec, as_list
+from wenbench.data.spec import COLUMN_KEYS, Column, DataSpec, as_list
 from wenbench.data.tables import grade_scales
 from wenbench.data.wording import listed, shown
 from wenbench.errors import UserError
@@ -58,8 +58,7 @@ def describe_columns(records: pd.DataFrame) -> str:
 
 def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
     text, label, merge_by, features, ignored = (
-        stated_columns(records, spec, key)
-        for key in ("text", "label", "merge_by", "columns", "ignore")
+        stated_columns(records, spec, key) for key in COLUMN_KEYS
     )
     if label and label[0] in text + features:
         raise UserError(
@@ -88,20 +87,22 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
     if not is_table:
         return Roles(label[0], text or find_text(records, free), [], None)
     if features:
-        return Roles(label[0], [], [p for p in profiles if p.name in features], *merge_by or [None])
+        return Roles(
+            label[0], [], [p for p in profiles if p.name in features], next(iter(merge_by), None)
+        )
     usable = [p for p in free if _is_feature(p, bool(merge_by))]
     if not usable:
         raise UserError(
             "No column holds text or measurements. "
             f"Set data.text or data.columns.\n{describe_columns(records)}"
         )
-    return Roles(label[0], [], usable, *merge_by or [None])
+    return Roles(label[0], [], usable, next(iter(merge_by), None))
 
 
 def _is_table(free: list[Profile], has_label: bool) -> bool:
     measured = [p for p in free if not p.is_id and not p.is_prose]
     numeric = [p for p in measured if p.is_numeric]
-    if any(_text_meaning(p) for p in free if not p.repeats or len(free) - (not has_label) == 1):
+    if any(_text_meaning(p) for p in free if not p.repeats or p.mean_length >= 6):
         return False
     if prose := [p for p in free if p.is_prose]:
         # A short name beside many measurements is a caption.
@@ -157,7 +158,7 @@ def _find_label(
     candidates = (
         [p for p in named if names.is_label_itself(p.name) and (p.repeats or len(named) == 1)]
         or [p for p in named if p.repeats]
-        or [p for p in named if not p.is_prose]
+        or [p for p in named if not p.is_prose and not p.is_fractional]
         or _labels_by_content(free, is_table, has_text, spec)
     )
     if not candidates:

@@ -63,7 +63,7 @@ def read_corpus(layout: Layout, spec: DataSpec) -> Corpus:
     places, sides, notes = [], [], list(layout.notes)
     for side, path in layout.parts:
         name = path.relative_to(layout.root).as_posix()
-        expected = list(frames[0].columns) if frames else []
+        expected: list[Column] = list(frames[0].columns) if frames else []
         reading = Reading(layout.root.resolve().name if name == "." else name, spec, expected)
         frame = read_class_folders(path, reading) if path.is_dir() else _read_file(path, reading)
         if not len(frame):
@@ -71,11 +71,14 @@ def read_corpus(layout: Layout, spec: DataSpec) -> Corpus:
                 notes.append(f"{reading.name} is empty.")
                 continue
             raise UserError(f"{path} is empty: it holds no rows of data. Check data.path.")
+        if side == "test" and isinstance(frame.columns[0], int) and frame.shape[1] < len(expected):
+            notes.append(f"Left out {reading.name}: its rows are without a label column.")
+            continue
         notes += [
             f"Read {reading.name}: {counted(len(frame), 'row')} ({', '.join(reading.facts)})."
         ]
         notes += reading.notes
-        frames.append(_aligned(frame, expected, side, reading.name))
+        frames.append(_aligned(frame, expected, reading.name))
         prefix = f"{name}:" if not path.is_dir() else "" if name == "." else f"{name}/"
         places.append((prefix, frame.index.tolist()))
         sides.append(np.full(len(frame), SIDES.index(side or "train")))
@@ -112,7 +115,7 @@ def read_class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
         reading.notes.append(
             f"Inner folders count as the class folder above them: {listed(nested)}"
         )
-    index = pd.Index([name for _, name in found], object)
+    index = pd.Index([name for _, name in found], dtype=object)
     return pd.DataFrame(
         {"label": [label for label, _ in found], "text": texts}, index, dtype=object
     )
@@ -125,14 +128,14 @@ def _read_file(path: Path, reading: Reading) -> pd.DataFrame:
 
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """One frame, blank where a part lacks a column."""
-    columns = pd.Index(list(dict.fromkeys(c for frame in frames for c in frame.columns)), object)
+    columns = pd.Index(
+        list(dict.fromkeys(c for frame in frames for c in frame.columns)), dtype=object
+    )
     whole = [frame.reindex(columns=columns, fill_value="").astype(object) for frame in frames]
     return pd.concat(whole) if whole else pd.DataFrame()
 
 
-def _aligned(
-    frame: pd.DataFrame, expected: list[Column], side: str | None, name: str
-) -> pd.DataFrame:
+def _aligned(frame: pd.DataFrame, expected: list[Column], name: str) -> pd.DataFrame:
     """A later file's records, under the first file's column names."""
     columns = list(frame.columns)
     if not expected or columns == expected:
@@ -142,10 +145,7 @@ def _aligned(
         if any(plain(column) in by_plain_name for column in columns):
             return frame.rename(columns=lambda column: by_plain_name.get(plain(column), column))
     if len(columns) == len(expected):
-        return frame.set_axis(pd.Index(expected, object), axis=1)
-    if side == "test" and len(columns) < len(expected):
-        # Its labels are withheld. Blank rows are reported and left out like any others.
-        return frame[[]]
+        return frame.set_axis(pd.Index(expected, dtype=object), axis=1)
     raise UserError(
         f"{name} has the columns {listed(columns, 10)}, but the first file has "
         f"{listed(expected, 10)}. Give every file the same columns."

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pandas as pd
 
+from wenbench.data.spec import DataSpec
+
 if TYPE_CHECKING:
     from wenbench.data.schema import Schema
 
@@ -44,6 +46,8 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     # Counts of what was wrong in the files, such as rows without a label.
     audit: dict[str, int] = field(default_factory=dict)
+    # The settings that it was read with, including those of `where_they_fit` that did fit.
+    spec: DataSpec = field(default_factory=DataSpec)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -145,19 +145,17 @@ class _TabReader:
     def _continued(self, line: str, start: int) -> str:
         """The line with those that its open quote runs on to, unless they are rows themselves."""
         taken, size = [], len(line)
-        whole = line.count("\t") >= self.tabs
         while size <= MAX_CHARACTERS:
             following = self.put_back.popleft() if self.put_back else next(self.lines, None)
             if following is None:
                 break
             taken.append(following)
             size += len(following[1])
-            if whole and following[1].count("\t") >= self.tabs and not self.quotes_everything:
-                break
-            whole = whole and not following[1].strip()
             if not _STILL_OPEN.fullmatch(following[1]):
-                joined = line + "".join(text for _, text in taken)
-                if _QUOTED_TO_TAB.match(joined, start):
+                span = [line, *(text for _, text in taken)]
+                all_rows = all(text.count("\t") >= self.tabs for text in span if text.strip())
+                closes = _QUOTED_TO_TAB.match(joined := "".join(span), start)
+                if closes and (self.quotes_everything or not all_rows):
                     return joined
                 break
         self.put_back.extendleft(reversed(taken))

@@ -21,6 +21,7 @@ Row: TypeAlias = tuple[int, list[str]]
 
 HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 10
+_TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
 _BATCH_ROWS = 20_000
 _BATCH_CHARACTERS = 4_000_000
 
@@ -61,8 +62,8 @@ def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.Data
     body_from = first_line + has_header if has_header or start else 0
     body = chain((row for row in head if row[0] >= body_from), rows)
     columns = _column_names(header, width, reading.spec)
-    for lines, cells in batches(_checked(body, width, header, reading)):
-        yield pd.DataFrame(cells, lines, pd.Index(columns, object), dtype=object)
+    for lines, cells in batches(_without_total(_checked(body, width, header, reading), reading)):
+        yield pd.DataFrame(cells, lines, pd.Index(columns, dtype=object), dtype=object)
 
 
 def take_head(rows: Iterator[Row]) -> list[Row]:
@@ -193,7 +194,7 @@ def _checked(
         line, cells = row
         if cells == header:
             repeats.append(line)
-        elif not "".join(cells).strip():
+        elif not "".join(cells).strip() or cells == ["```"]:
             if reading.keep_blank_rows and (width == 1 or len(cells) >= width):
                 yield line, [*cells, ""][:width]
         elif len(cells) == width:
@@ -210,3 +211,15 @@ def _checked(
             )
     if repeats:
         reading.notes.append(f"{reading.name}: skipped the header again at line {listed(repeats)}.")
+
+
+def _without_total(rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
+    """A spreadsheet's last row may sum up the others."""
+    for line, cells in rows:
+        if cells[0] in _TOTALS and len(cells) > 1 and all(is_number(c) or not c for c in cells[1:]):
+            if (following := next(rows, None)) is None:
+                reading.notes.append(f"{reading.name}: skipped the totals at line {line}.")
+            else:
+                yield from chain([(line, cells), following], rows)
+            return
+        yield line, cells

@@ -92,7 +92,7 @@ def _records(values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[pd
 
     for lines, rows in batches((number, cells(number, value)) for number, value in values):
         padded = [row + [""] * (len(columns) - len(row)) for row in rows]
-        yield pd.DataFrame(padded, lines, pd.Index(list(columns), object), dtype=object)
+        yield pd.DataFrame(padded, lines, pd.Index(list(columns), dtype=object), dtype=object)
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from wenbench.errors import UserError
 
 MAX_CHARACTERS = 10_000_000
 MAX_CLASSES = 2_000
+MAX_SHEET_CELLS = 100_000_000
 MAX_UNPACKED_BYTES = 16 * 2**30
 # Text packs about 3 to 1, and the most repetitive tables about 50 to 1.
 MAX_UNPACKING_RATIO = 200

@@ -13,6 +13,7 @@ from wenbench.data.corpus import Corpus, Places, read_corpus
 from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.layout import SIDES, find_layout, read_class_list
 from wenbench.data.locate import locate
+from wenbench.data.presets import with_fitting_columns, with_fitting_labels
 from wenbench.data.schema import Schema, as_records, clean_labels
 from wenbench.data.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.spec import DataSpec
@@ -56,7 +57,7 @@ def from_memory(
         spec = replace(spec, label="label")
     if not len(records):
         raise UserError("The data is empty. Give at least a few examples of each class.")
-    return _dataset(Corpus(records, Places([("row ", frame.index)])), spec)
+    return _dataset(Corpus(records, Places([("row ", frame.index.tolist())])), spec)
 
 
 def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
@@ -66,6 +67,7 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
         checks.check_lengths(column, places)
     audit = {"damaged_rows": checks.count_damage(cells, places, notes)}
 
+    spec = with_fitting_columns(spec, list(records.columns))
     schema, labels = _find_schema(corpus, spec)
     notes.append(_describe(schema))
     inputs = schema.inputs(records, places)
@@ -76,6 +78,7 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
         rows, places = one_row_per_id(ids, corpus.sides), Places([("", ids.tolist())])
         notes.append(f"Merged {counted(len(ids), 'row')} into {len(rows):,} by {schema.merge_by}.")
     rows = _whole_rows(rows, inputs, labels, places, notes, audit)
+    spec = with_fitting_labels(spec, set(labels[rows]))
     rows = rows[chosen_rows(labels[rows], spec, notes)]
     if not len(rows):
         raise UserError("data.classes is empty, so no rows are left. Name the classes to keep.")
@@ -83,7 +86,9 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
     schema = replace(schema, labels=checks.check_labels(labels[rows], spec, notes))
     given = None if corpus.sides is None else _given_split(corpus.sides[rows])
     inputs = inputs if len(rows) == len(records) else take(inputs, rows)
-    return Dataset(spec.title, inputs, labels[rows], places.take(rows), schema, given, notes, audit)
+    return Dataset(
+        spec.title, inputs, labels[rows], places.take(rows), schema, given, notes, audit, spec
+    )
 
 
 def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
@@ -119,12 +124,9 @@ def _describe(schema: Schema) -> str:
 
     roles = {"text": schema.text, "label": [schema.label]}
     for feature in schema.features:
-        order = (
-            " > ".join(sorted(feature.scale, key=feature.scale.__getitem__, reverse=True))
-            if feature.scale
-            else ""
-        )
-        roles.setdefault(f"{feature.kind} {order}".strip(), []).append(feature.column)
+        grades = sorted((feature.scale or {}).items(), key=lambda item: -item[1])
+        kind = " ".join([feature.kind, *(f"{grade}:{score:g}" for grade, score in grades)])
+        roles.setdefault(kind, []).append(feature.column)
     used = [*schema.input_columns, schema.label, schema.merge_by]
     roles["not used"] = [column for column in schema.columns if column not in used]
     return "Columns: " + "; ".join(f"{role} = {named(c)}" for role, c in roles.items() if c) + "."

@@ -25,7 +25,7 @@ _MEANINGS = {
     for word in words.split()
 }
 _ID = re.compile(
-    r"(?i:(?:.*[\s_.-])?(?:id|uid|uuid|guid|idx|index|no\.?|docno)|#|unnamed: ?\d+|row|url|link)"
+    r"(?i:(?:.*[\s_.-])?(?:id|uid|uuid|guid|idx|no\.?|docno)|index|#|unnamed: ?\d+|row|url|link)"
     r"|.*[a-z](?:Id|ID)|.*(?:编号|序号|学号|工号|单号|行号|索引|链接|网址)|.*[^\x00-\x7f](?i:id)|"
 )
 _RATER = re.compile(r"(?i)expert|reviewer|rater|judge|referee|专家|评审人|评委|评审专家|专家姓名")

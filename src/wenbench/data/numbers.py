@@ -25,6 +25,7 @@ _MISSING = {
     ".",
     "缺失",
 }
+_PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]*)?")
 _DECORATION = re.compile(r"[\s'’¥$€£]")
 _SPELLINGS = {
     "point": re.compile(
@@ -65,6 +66,8 @@ def _decimal_mark(cells: Sequence[str]) -> str:
 
 
 def _value(cell: str, mark: str) -> float | None:
+    if mark == "point" and _PLAIN.fullmatch(cell):
+        return float(cell)
     text = _DECORATION.sub("", fold_widths(cell)).replace("−", "-")
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"

@@ -60,7 +60,7 @@ class Profile:
         numbers = [int(cell) for cell in self.cells]
         dense = max(numbers) - min(numbers) < 1.5 * self.rows
         coded = len(set(map(len, self.cells))) == 1 and len(self.cells[0]) >= 8
-        return dense or coded
+        return dense or coded or (len(numbers) >= 20 and numbers == sorted(numbers))
 
 
 def profile_cells(name: Column, cells: Sequence[str], rows: int) -> Profile:

@@ -79,6 +79,7 @@ class Schema:
     def find_columns(self, theirs: list[Column]) -> dict[Column, Column]:
         """Which of another file's columns stands for each of ours, by name or else by place."""
         by_name = {names.plain(column): column for column in theirs if isinstance(column, str)}
+        found: dict[Column, Column]
         found = {c: by_name[names.plain(c)] for c in self.columns if names.plain(c) in by_name}
         if all(column in found for column in self.input_columns):
             return found

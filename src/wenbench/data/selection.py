@@ -38,6 +38,13 @@ def chosen_rows(labels: np.ndarray, spec: DataSpec, notes: list[str]) -> np.ndar
     if isinstance(spec.per_class, Mapping):
         require_labels("per_class", spec.per_class, classes)
         wanted = dict(spec.per_class)
+    elif isinstance(spec.per_class, Sequence):
+        if len(spec.per_class) != len(spec.classes or ()):
+            raise UserError(
+                f"data.per_class={list(spec.per_class)} needs as many classes in data.classes, "
+                f"in the same order. Choose from: {listed(sorted(present), 30)}"
+            )
+        wanted = dict(zip(classes, spec.per_class, strict=True))
     else:
         wanted = dict.fromkeys(classes, spec.per_class) if spec.per_class else {}
     kept, short = [np.empty(0, np.int64)], []

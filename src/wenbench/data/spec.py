@@ -10,6 +10,9 @@ from wenbench.errors import UserError, need, need_choice, need_whole
 
 # A name, or a position counted from 0.
 Column: TypeAlias = str | int
+# The keys that name columns, and those that name labels.
+COLUMN_KEYS = ("text", "label", "merge_by", "columns", "ignore")
+LABEL_KEYS = ("classes", "positive", "scores")
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,12 @@ class DataSpec:
     merge_by: Column | None = None
 
     classes: Sequence[str] | None = None
-    per_class: int | Mapping[str, int] | None = None
+    per_class: int | Sequence[int] | Mapping[str, int] | None = None
     draw: int = 0
     positive: str | None = None
     scores: Mapping[str, float] | None = None
 
+    where_they_fit: Mapping[str, Any] | None = None
     sample: str | None = None
     local: str | None = None
     url: str | None = None
@@ -83,11 +87,17 @@ class DataSpec:
             compile_pattern(pattern)
 
     def _check_choosing(self) -> None:
-        if isinstance(self.per_class, Mapping):
-            for label, size in self.per_class.items():
-                need_whole(f"data.per_class.{label}", size, 1)
-        else:
-            need_whole("data.per_class", self.per_class, 1, None)
+        sizes = self.per_class
+        for size in sizes.values() if isinstance(sizes, Mapping) else as_list(sizes):
+            need_whole("data.per_class", size, 1)
+        presets = self.where_they_fit or {}
+        fitted = isinstance(presets, Mapping) and set(presets) <= {*COLUMN_KEYS, *LABEL_KEYS}
+        need(
+            fitted,
+            "data.where_they_fit",
+            presets,
+            f"a mapping of {', '.join(COLUMN_KEYS + LABEL_KEYS)}",
+        )
         need_whole("data.draw", self.draw, 0)
         scored = self.scores is None or _maps_to_numbers(self.scores)
         need(scored, "data.scores", self.scores, "a number for each label, such as {yes:1,no:0}")

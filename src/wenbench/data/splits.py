@@ -51,8 +51,9 @@ def make_splits(dataset: Dataset, spec: SplitSpec) -> Splits:
 
 
 def deal_folds(groups: np.ndarray, targets: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
-    """The held-out rows of each of `count` stratified folds. A group is never divided."""
-    return _Dealer(groups, targets, seed).folds(count)
+    """The held-out rows of up to `count` stratified folds. A group is never divided."""
+    dealer = _Dealer(groups, targets, seed)
+    return dealer.folds(min(count, len(dealer.first_rows)))
 
 
 class _Dealer:

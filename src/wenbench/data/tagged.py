@@ -37,7 +37,8 @@ def is_sogou_dump(head: list[str]) -> bool:
 
 def sogou_rows(lines: Iterable[str], reading: Reading) -> Iterator[Row]:
     """Rows of channel, address, title and body. With no root and bare `&`, this is not XML."""
-    start, document = 0, []
+    start = 0
+    document: list[str] = []
     for number, line in enumerate(lines, 1):
         tag = line.strip()
         if tag == "<doc>":

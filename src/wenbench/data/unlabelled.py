@@ -123,24 +123,23 @@ def _has_columns(head: list[str], suffix: str, reading: Reading, schema: Schema)
         return len(head) > 1 and _has_columns(
             head[: min(len(head), 200) // 2], suffix, reading, schema
         )
-    if sample is None or (sample.shape[1] == 1 and "JSON" not in " ".join(trial.facts)):
-        return False
+    if sample is None:
+        return suffix in STRUCTURED
+    if "JSON" in " ".join(trial.facts) or sample.shape[1] == 1:
+        return "JSON" in " ".join(trial.facts)
     profiles = profile_columns(sample)
     known = {names.plain(column) for column in schema.columns}
-    if any(
-        isinstance(p.name, str) and (names.is_usual(p.name) or names.plain(p.name) in known)
-        for p in profiles
-    ):
-        return True
-    if any(_holds_labels(p, schema) for p in profiles):
-        return True
-    if suffix not in STRUCTURED:
-        return False
-    return (
-        "tab-separated" in trial.facts
-        or isinstance(profiles[0].name, str)
-        or any(p.is_numeric or p.is_id or p.repeats for p in profiles)
-    )
+    header = [p.name for p in profiles if isinstance(p.name, str)]
+    named = sum(names.is_usual(n) or names.is_id(n) or names.plain(n) in known for n in header)
+    labelled = any(_holds_labels(p, schema) for p in profiles)
+    punctuated = any(f"separated by {mark!r}" in trial.facts for mark in ",;|")
+    if suffix in STRUCTURED:
+        tabular = any(p.is_numeric or p.is_id or p.repeats for p in profiles)
+        return bool(header) or labelled or tabular or not punctuated
+    if punctuated:
+        # A line or two may open with a class's name or a column's by chance.
+        return named >= 2 or (labelled and len(sample) >= 5)
+    return named >= 1 or labelled
 
 
 def _holds_labels(column: Profile, schema: Schema) -> bool:
@@ -159,7 +158,7 @@ class _Found:
 
 
 def _find_columns(records: pd.DataFrame, schema: Schema, spec: DataSpec) -> _Found:
-    theirs = list(records.columns)
+    theirs: list[Column] = list(records.columns)
     matched = schema.find_columns(theirs)
     label = next(iter(stated_columns(records, spec, "label")), None)
     if schema.is_table:
@@ -168,7 +167,7 @@ def _find_columns(records: pd.DataFrame, schema: Schema, spec: DataSpec) -> _Fou
     text = stated_columns(records, spec, "text")
     if len(theirs) == 1:
         return _Found(theirs, None, {})
-    by_name = {
+    by_name: dict[Column, Column] = {
         ours: c for ours, c in matched.items() if isinstance(ours, str) and isinstance(c, str)
     }
     if not text and all(column in by_name for column in schema.text):

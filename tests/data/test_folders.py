@@ -1,0 +1,106 @@
+import pytest
+
+from wenbench.data.tagged import channel
+from wenbench.errors import UserError
+
+
+def write_documents(write, folder, rows, encoding="utf-8"):
+    for number, (label, text) in enumerate(rows):
+        write(f"{folder}/{label}/{number}.txt", text, encoding)
+
+
+def test_class_folders_with_clutter_in_a_wrapper(write, load, rows, tmp_path):
+    write_documents(write, "语料/inner", rows, "gbk")
+    for clutter in (".DS_Store", "体育/Thumbs.db", "体育/._0.txt", "__MACOSX/x", "体育/a.jpg"):
+        write(f"语料/inner/{clutter}", b"\0\1\xff")
+    dataset = load(tmp_path / "语料")
+    assert sorted(zip(dataset.labels, dataset.inputs, strict=True)) == sorted(rows)
+    assert (dataset.name, dataset.places[0]) == ("语料", "inner/体育/0.txt")
+    assert "体育/a.jpg" in "".join(dataset.notes)
+
+
+def test_class_folders_under_train_and_test(write, load, rows, tmp_path):
+    write_documents(write, "train", rows[:6])
+    write_documents(write, "test", rows[6:])
+    given = load(tmp_path).given
+    assert (len(given.train), len(given.valid), len(given.test)) == (6, 0, 2)
+
+
+def test_a_class_may_be_called_train(write, load, rows, tmp_path):
+    write_documents(write, "c", [("train" if c == "体育" else "bus", t) for c, t in rows])
+    assert load(tmp_path / "c").schema.labels == ["bus", "train"]
+
+
+@pytest.mark.parametrize("pattern", ["{}.txt", "cnews.{}.txt", "news_{}.tsv"])
+@pytest.mark.parametrize("valid", ["dev", "val", "valid"])
+def test_split_files_under_their_usual_names(write, load, tsv, tmp_path, pattern, valid):
+    lines = tsv.splitlines(keepends=True)
+    for side, part in (("train", lines[:5]), (valid, lines[5:6]), ("test", lines[6:])):
+        write(pattern.format(side), "".join(part))
+    write("cnews.vocab.txt", "的\n")
+    given = load(tmp_path).given
+    assert [list(rows) for rows in (given.train, given.valid, given.test)] == [
+        [0, 1, 2, 3, 4],
+        [5],
+        [6, 7],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("class_list", "first"),
+    [("体育\n财经\n", 0), ("体育\r\n财经", 1), ("7\t体育\n8\t财经\n", 7), ("体育 0\n财经 1\n", 0)],
+)
+def test_ids_get_their_names_from_the_class_list(write, read, rows, tmp_path, class_list, first):
+    write("class.txt", class_list, "gbk")
+    path = write("train.txt", "".join(f"{t}\t{first + (c == '财经')}\n" for c, t in rows))
+    assert read(tmp_path) == read(path) == rows
+
+
+def test_an_id_that_the_class_list_lacks_is_an_error(write, load, rows, tmp_path):
+    write("class.txt", "体育\n财经\n")
+    write("train.txt", "".join(f"{text}\t{n % 3}\n" for n, (_, text) in enumerate(rows)))
+    with pytest.raises(UserError, match=r"train\.txt:3 has the label 2"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "test", ["text\n没有标签的一条\n", "没有标签的一条新闻\n还有另外一条新闻\n"]
+)
+def test_a_test_file_without_labels_is_left_out_and_reported(write, load, tsv, tmp_path, test):
+    write("train.tsv", "label\ttext\n" + tsv)
+    write("test.tsv", test)
+    dataset = load(tmp_path)
+    assert (len(dataset), dataset.given) == (8, None)
+    assert any("test.tsv" in note and "without a label" in note for note in dataset.notes)
+
+
+def test_folders_that_say_nothing_clear_are_refused(write, load, tsv, tmp_path):
+    with pytest.raises(UserError, match="holds no data"):
+        load(tmp_path)
+    write("a.tsv", tsv), write("b.tsv", tsv)
+    with pytest.raises(UserError, match="several files"):
+        load(tmp_path)
+    write("train.tsv", tsv), write("train_clean.tsv", tsv)
+    with pytest.raises(UserError, match="more than one train set"):
+        load(tmp_path)
+
+
+def test_a_sogou_dump_is_not_xml(write, read):
+    document = "<doc>\n<url>http://{}.sohu.com/a?b&c</url>\n<contenttitle>{}</contenttitle>\n<content>{}</content>\n</doc>\n"
+    dump = document.format("it", "ＡＴ&Ｔ裁员", "１２日消息") + document.format(
+        "auto", "新车上市", ""
+    )
+    assert read(write("a.dat", dump, "gbk")) == [("it", "AT&T裁员 12日消息"), ("auto", "新车上市")]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "club.sports.sohu.com/1",
+        "sports.sina.com.cn/a/1",
+        "sports.cn.yahoo.com/",
+        "www.xinhuanet.com/sports/1",
+    ],
+)
+def test_the_channel_of_an_address(address):
+    assert channel(f"http://{address}") == "sports"
