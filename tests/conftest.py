@@ -4,7 +4,6 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from importlib import resources
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -100,7 +99,9 @@ def tiny_encoder(tmp_path_factory):
     """A folder with a small, untrained BERT that knows the characters of the bundled headlines."""
     transformers = pytest.importorskip("transformers")
     folder = tmp_path_factory.mktemp("encoder")
-    headlines = files("wenbench.data").joinpath("samples", "headlines.tsv").read_text("utf-8")
+    headlines = (
+        resources.files("wenbench.data").joinpath("samples", "headlines.tsv").read_text("utf-8")
+    )
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(headlines) - set(" \t\n"))]
     transformers.set_seed(0)
     transformers.BertTokenizer({token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
