@@ -39,7 +39,8 @@ def test_a_trained_model_predicts_explains_and_saves(news, tmp_path):
     chances = pd.DataFrame(classifier.predict_proba(texts), columns=classifier.labels)
     assert chances.sum(axis=1).tolist() == pytest.approx([1] * 20)
     assert chances.idxmax(axis=1).tolist() == classifier.predict(texts)
-    assert classifier.predict(texts[0]) == [news["类别"][0]]
+    assert classifier.predict(texts[0]) == classifier.predict(texts)[:1]
+    assert (classifier.predict(texts) == news["类别"][:20]).mean() > 0.8
     assert classifier.predict([]) == []
     assert classifier.explain(texts[0])[0][0][0] in texts[0].lower()
     classifier.save(tmp_path / "model")

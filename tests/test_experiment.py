@@ -88,7 +88,17 @@ def test_folds_pool_every_row_once_and_save_a_model_of_all_the_data(wenbench, sm
 
 @pytest.mark.parametrize(
     "model",
-    "svm svm_rbf svm_poly svm_weighted one_class_svm logreg knn random_forest decision_tree".split(),
+    [
+        "svm",
+        "svm_rbf",
+        "svm_poly",
+        "svm_weighted",
+        "one_class_svm",
+        "logreg",
+        "knn",
+        "random_forest",
+        "decision_tree",
+    ],
 )
 def test_defaults_beat_the_majority_on_a_table(wenbench, table, model):
     result, predictions = train(

@@ -1,8 +1,15 @@
-# Words and runs of characters that rank high in both TF-IDF and information gain.
-defaults: [tfidf, _self_]
+# @package _global_
+# Words and runs of 1 to `ngram` characters that rank high in both TF-IDF and information gain.
+defaults:
+  - tfidf@features
+  - _self_
 
-words: 1
-chars: 3
-top_tfidf: 40000
-select: information_gain
-keep: 20000
+# A key of its own, so that a sweep over it leaves other features alone.
+ngram: 3
+
+features:
+  words: 1
+  chars: ${ngram}
+  top_tfidf: 40000
+  select: information_gain
+  keep: 20000

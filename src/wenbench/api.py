@@ -9,8 +9,7 @@ import pandas as pd
 
 from wenbench import experiment
 from wenbench.classifier import Classifier
-from wenbench.cli import checks, grid
-from wenbench.cli.config import Config, build_job, check_runnable, resolve
+from wenbench.cli.config import Config, build_job, check_runnable, compose_jobs
 from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
 from wenbench.data.dataset import Dataset
@@ -74,15 +73,11 @@ def compare(
 
 def _configs(data: Data, overrides: list[str]) -> list[Config]:
     """Each distinct job, checked before any of them runs."""
-    loader = Loader()
     source = [f"data.path={data}"] if isinstance(data, str | Path) else []
     lines = [quote_override(line) for line in [*source, *overrides]]
     if not any(line.startswith("data=") for line in lines):
         lines.insert(0, "data=custom")
-    jobs = grid.list_jobs(loader, lines)
-    checks.check_overrides(loader, jobs)
-    distinct = dict.fromkeys(tuple(loader.without_absent_keys(job)) for job in jobs)
-    configs = [resolve(loader, loader.compose(job)) for job in distinct]
+    configs = list({repr(job.essentials): job for job in compose_jobs(Loader(), lines)}.values())
     for config in configs:
         check_runnable(config)
     return configs

@@ -17,7 +17,7 @@ from wenbench import storage
 from wenbench.classifier import Classifier
 from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.duplicates import twin_groups
-from wenbench.data.spec import DataSpec, SplitSpec
+from wenbench.data.spec import SplitSpec
 from wenbench.data.splits import Splits, make_splits
 from wenbench.evaluation.metrics import scalars, warning_flags
 from wenbench.fitting import Fit, define_task, fit
@@ -37,7 +37,6 @@ _CHARACTERS_SHOWN = 300
 class Job:
     name: str
     make_model: Callable[[], Model]
-    data: DataSpec
     split: SplitSpec
     seed: int
     device: str
@@ -95,7 +94,7 @@ def _fit(
     job: Job, dataset: Dataset, split: Split, folder: Path | None, **hooks: Any
 ) -> tuple[Classifier, Fit]:
     model = job.make_model()
-    task = define_task(model, dataset, split.train, job.data)
+    task = define_task(model, dataset, split.train)
     context = FitContext(
         task.labels, job.seed, job.device, folder and folder / "checkpoints", **hooks
     )

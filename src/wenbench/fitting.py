@@ -8,7 +8,6 @@ import pandas as pd
 
 from wenbench.classifier import Classifier, Task
 from wenbench.data.dataset import Dataset, Split, take
-from wenbench.data.spec import DataSpec
 from wenbench.errors import UserError
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.models.base import FitContext, Labelled, Model
@@ -27,7 +26,8 @@ class Fit:
     majority_hits: int
 
 
-def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray, spec: DataSpec) -> Task:
+def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
+    spec = dataset.spec
     labels = sorted(set(dataset.labels[train_rows]))
     if hasattr(model, "sides") and (sides := model.sides(labels, sorted(set(dataset.labels)))):
         return Task(list(sides), positive=sides[1], outside=sides[0])

@@ -130,7 +130,6 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
     return Job(
         name=config.model_name,
         make_model=functools.partial(build_model, config.settings["model"]),
-        data=config.data,
         split=config.split,
         review=config.settings["review"],
         seed=config.settings["seed"],

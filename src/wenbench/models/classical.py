@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from wenbench.data.splits import deal_folds
 from wenbench.data.dataset import Inputs
 from wenbench.data.duplicates import twin_groups
+from wenbench.data.splits import deal_folds
 from wenbench.errors import Unsuited, UserError
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner

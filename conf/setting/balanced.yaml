@@ -1,0 +1,7 @@
+# @package _global_
+# An SVM on 400 rows of each class.
+defaults:
+  - override /model: svm_rbf
+
+data:
+  per_class: 400
