@@ -1,0 +1,45 @@
+"""Time wenbench beside its peers, and print each benchmark as a Markdown table.
+
+WENBENCH_CORPORA must name a folder of the corpora; docs/benchmarks.md lists them.
+"""
+
+import argparse
+import os
+import sys
+from functools import partial
+
+from wenbench.reporting.text import markdown_table
+
+from . import parts, peers, scale, serving
+
+BENCHMARKS = {
+    "titles": peers.titles,
+    "fudan": peers.fudan,
+    "textbook": peers.textbook,
+    "folds": peers.folds,
+    "tfidf": parts.tfidf,
+    "kernel": parts.kernel,
+    "convolution": parts.convolution,
+    "cuda": partial(parts.convolution, "cuda"),
+    "predict": serving.predict,
+    "commands": serving.commands,
+    "scale": scale.scale,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m scripts.benchmark", description=__doc__)
+    parser.add_argument("names", nargs="+", choices=BENCHMARKS)
+    names = parser.parse_args().names
+    if "WENBENCH_CORPORA" not in os.environ:
+        parser.error("set WENBENCH_CORPORA to the folder that holds the corpora")
+    for name in names:
+        rows = []
+        for row in BENCHMARKS[name]():
+            rows.append({k: f"{v:.2f}" if isinstance(v, float) else v for k, v in row.items()})
+            print(*rows[-1].values(), file=sys.stderr)  # progress, since some take many minutes
+        table = markdown_table(list(rows[0]), [list(row.values()) for row in rows])
+        print(f"\n## {name}\n\n{table}", flush=True)
+
+
+main()

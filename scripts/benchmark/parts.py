@@ -1,0 +1,65 @@
+"""Single parts beside the library code that they replace."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.svm import SVC
+
+from wenbench import TextVectorizer
+from wenbench.data.dataset import take
+from wenbench.models.estimators.kernel_svm import KernelSVM
+
+from .harness import Row, corpus, median_seconds
+
+
+def tfidf() -> Iterator[Row]:
+    """Character 1-2-gram TF-IDF, with every term kept, so that the matrices are the same."""
+    for data, repeats in (("data=thucnews_titles", 3), ("data=fudan", 1)):
+        dataset, _ = corpus(data)
+        ours = TextVectorizer(words=0, chars=2, min_count=1, max_terms=None)
+        theirs = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True)
+        our_seconds = median_seconds(partial(ours.fit_transform, dataset.inputs), 3)
+        their_seconds = median_seconds(partial(theirs.fit_transform, dataset.inputs), repeats)
+        sample = dataset.inputs[::50]
+        columns = [theirs.vocabulary_[term] for term in ours.get_feature_names_out()]
+        difference = abs(ours.transform(sample) - theirs.transform(sample)[:, columns]).max()
+        yield {
+            "corpus": dataset.name,
+            "TfidfVectorizer s": their_seconds,
+            "ours s": our_seconds,
+            "times": their_seconds / our_seconds,
+            "largest difference": f"{difference:.0e}",
+        }
+
+
+def kernel() -> Iterator[Row]:
+    """Fitting on 10,000 titles and predicting 2,000 more."""
+    dataset, [split] = corpus("data=thucnews_titles")
+    rows = split.train[:10_000]
+    targets = np.unique(dataset.labels[rows], return_inverse=True)[1]
+    vectorizer = TextVectorizer()
+    matrix = vectorizer.fit_transform(take(dataset.inputs, rows))
+    new = vectorizer.transform(take(dataset.inputs, split.valid[::5]))
+    for name in ("rbf", "poly"):
+        start = time.perf_counter()
+        theirs = SVC(kernel=name, coef0=1).fit(matrix, targets).predict(new)
+        middle = time.perf_counter()
+        ours = KernelSVM(kernel=name).fit(matrix, targets).head().scores(new).argmax(axis=1)
+        end = time.perf_counter()
+        yield {
+            "kernel": name,
+            "SVC s": middle - start,
+            "ours s": end - middle,
+            "times": (middle - start) / (end - middle),
+            "predictions that differ": int((ours != theirs).sum()),
+        }
+
+
+def convolution(device: str = "cpu") -> Iterator[Row]:
+    from .convolution import rows
+
+    titles, articles = (corpus(f"data={name}")[0].inputs for name in ("thucnews_titles", "cnews"))
+    yield from rows(titles, articles, device)

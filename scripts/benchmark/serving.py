@@ -1,0 +1,51 @@
+"""Using a finished model, and how soon the commands answer."""
+
+import statistics
+from collections.abc import Iterator
+from functools import partial
+
+import wenbench
+
+from .harness import TRAIN, Row, corpus, median_seconds, python, scratch, train
+
+
+def predict() -> Iterator[Row]:
+    """The titles of all three splits, from raw text, through the API and through the command."""
+    texts = corpus("data=thucnews_titles")[0].inputs
+    for model, *quick in (["svm"], ["weighted_nb"], ["cnn", "model.epochs=1"]):
+        with scratch() as folder:
+            run, lines = folder / "run", folder / "titles.txt"
+            train("data=thucnews_titles", f"model={model}", *quick, keep=run)
+            lines.write_text("\n".join(texts * 5), encoding="utf-8")
+            command = partial(python, "-m", "wenbench", "predict", run)
+            classifier = wenbench.load(run)
+            singles = [median_seconds(partial(classifier.predict, t), 1) for t in texts[:1000]]
+            bulk = command("--input", lines, "--output", folder / "out.csv")
+            yield {
+                "model": model,
+                "cold process s": statistics.median(command(texts[0]).seconds for _ in range(5)),
+                "one title ms": 1000 * statistics.median(singles),
+                "API titles/s": round(
+                    len(texts) / median_seconds(partial(classifier.predict, texts))
+                ),
+                "command titles/s": round(5 * len(texts) / bulk.seconds),
+                "command GB": bulk.gigabytes,
+            }
+
+
+def commands() -> Iterator[Row]:
+    for arguments, status in (
+        ([TRAIN, "--help"], 0),
+        ([TRAIN, "model=svn"], 2),
+        ([TRAIN, "model.c=1"], 2),
+        ([TRAIN, "model.C=-1"], 2),
+        (["-m", "wenbench", "inspect", "data=thucnews_titles"], 0),
+        (["-m", "wenbench", "inspect", "data=fudan"], 0),
+    ):
+        seconds = statistics.median(python(*arguments, status=status).seconds for _ in range(3))
+        yield {"command": " ".join(getattr(a, "name", a) for a in arguments), "seconds": seconds}
+    from wenbench.cli.config import compose
+    from wenbench.data.load import load_dataset
+
+    read = partial(load_dataset, compose(["data=fudan"]).data)
+    yield {"command": "reading and cleaning data=fudan", "seconds": median_seconds(read)}
