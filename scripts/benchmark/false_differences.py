@@ -137,18 +137,22 @@ DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
 def rates(design: Simulated | Trained, trials: int, seed: int = 0) -> dict[str, float]:
     """The share of trials in which each thing happened."""
     rng = np.random.default_rng(seed)
+    results = [compare(design.records(rng)) for _ in range(trials)]
+    expected = np.mean([result.scores[0] for result in results])
     outcomes = []
-    for _ in range(trials):
-        result = compare(design.records(rng))
+    for result in results:
         different = result.p_values < ALPHA
-        low, high = result.intervals[0]
-        first_wins = different[0, -1] and result.scores[0] > result.scores[-1]
         winner = result.scores.argmax()
+        low, high = result.intervals[0]
         outcomes.append(
-            [different[winner].any(), different.any(), first_wins, low <= ACCURACY <= high]
+            {
+                "winner": different[winner].any(),
+                "any pair": different.any(),
+                "first wins": different[0, -1] and result.scores[0] > result.scores[-1],
+                "covered": low <= expected <= high,
+            }
         )
-    names = ["winner", "any pair", "first wins", "covered"]
-    return dict(zip(names, np.mean(outcomes, axis=0), strict=True))
+    return {name: float(np.mean([each[name] for each in outcomes])) for name in outcomes[0]}
 
 
 def main() -> None:
@@ -159,10 +163,8 @@ def main() -> None:
     for name, (design, lead) in DESIGNS.items():
         equal = rates(design, trials)
         ahead = rates(replace(design, lead=lead), trials // 4)
-        known_score = isinstance(design, Simulated) and design.class_sizes != TINY_CLASSES
-        covered = f"{equal['covered']:.1%}" if known_score else ""
-        false = [f"{equal[kind]:.1%}" for kind in ("winner", "any pair")]
-        rows.append([name, *false, covered, f"{ahead['first wins']:.0%} at {lead:g} points"])
+        shares = [f"{equal[kind]:.1%}" for kind in ("winner", "any pair", "covered")]
+        rows.append([name, *shares, f"{ahead['first wins']:.0%} at a lead of {lead:g}"])
     header = ["design", "false: against the winner", "false: any pair", "interval covers", "power"]
     print(markdown_table(header, rows))
 

@@ -18,13 +18,14 @@ SIMULATION = runpy.run_path(Path(__file__).parents[2] / "scripts/benchmark/false
 Simulated, Trained, rates = (SIMULATION[name] for name in ("Simulated", "Trained", "rates"))
 
 
-def judge(*models, groups=None, folds=None, test_to_train=0.25):
+def judge(*models, groups=None, folds=None, test_to_train=0.25, finalists=()):
     """Each model is whether it was right on each row, for one seed or for several."""
     rows = np.shape(models[0])[-1]
     groups = np.arange(rows) if groups is None else groups
     folds = np.zeros(rows, int) if folds is None else folds
     held_out = HeldOut(np.ones(rows, int), groups, folds, 2, test_to_train)
-    return compare([[Answers(held_out, np.atleast_2d(m).astype(int), "accuracy")] for m in models])
+    records = [[Answers(held_out, np.atleast_2d(m).astype(int), "accuracy")] for m in models]
+    return compare(records, finalists)
 
 
 def right(rng, accuracy, *shape):
@@ -53,6 +54,7 @@ def test_the_correction_is_over_all_pairs():
     models = [right(rng, accuracy, 500) for accuracy in (0.9, 0.85, 0.85, 0.85, 0.7)]
     alone = judge(models[0], models[4]).p_values[0, 1]
     assert judge(*models).p_values[0, 4] / alone == pytest.approx(10)
+    assert judge(*models, finalists=[4, 0]).p_values[0, 4] == alone
 
 
 def test_identical_seeds_and_copied_texts_are_no_more_evidence():

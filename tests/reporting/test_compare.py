@@ -63,6 +63,17 @@ def test_a_models_setting_is_chosen_on_validation_and_all_are_shown(make_run, re
     assert best_on_validation(tmp_path / "sweep") == chosen
 
 
+@pytest.mark.parametrize(("folds", "costs_power"), [(None, False), (5, True)])
+def test_trying_more_settings_costs_power_only_where_validation_saw_test_rows(
+    make_run, report, folds, costs_power
+):
+    make_run("svm", 0.9, settings={"model.C": 1}, folds=folds)
+    make_run("nb", 0.75, folds=folds)
+    before = report()[0].loc["nb", "p_value"]
+    make_run("svm", 0.85, settings={"model.C": 2}, folds=folds)
+    assert (report()[0].loc["nb", "p_value"] > before) == costs_power
+
+
 def test_rows_are_named_only_by_what_differs(make_run, report):
     for features in ("tfidf", "tif_ng"):
         make_run("svm", features=features, settings={"model.C": 5})
@@ -126,7 +137,7 @@ def test_flags_and_the_approximate_label_reach_the_verdict(make_run, report):
     make_run("svm_rbf", approximate=True, flags=["no better than majority"])
     table, out = report()
     assert table["flags"].to_dict() == {"svm_rbf (approximate)": "no better than majority"}
-    assert out.strip().endswith("no better than majority.")
+    assert out.strip().endswith("(approximate): no better than majority.")
 
 
 def test_runs_without_a_score_are_listed_and_the_rest_are_ranked(make_run, report, tmp_path):

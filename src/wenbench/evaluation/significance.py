@@ -20,19 +20,20 @@ Record: TypeAlias = Sequence[Answers]
 class Significance:
     scores: np.ndarray
     intervals: np.ndarray  # one row of (low, high) per model
-    p_values: np.ndarray  # for each pair of models, corrected over all the pairs
+    p_values: np.ndarray  # for each pair of models, corrected
 
 
-def compare(records: Sequence[Record]) -> Significance:
+def compare(records: Sequence[Record], finalists: Sequence[int] = ()) -> Significance:
+    """`finalists` were chosen without a look at any test row, so the pairs among them are
+    corrected for those pairs alone, however many others they were chosen from."""
     by_test_set = [seed_noise(models) for models in zip(*records, strict=True)]
     from_seeds = [sum(each, Noise()) * len(each) ** -2 for each in zip(*by_test_set, strict=True)]
-    raw = [
-        _p_value(records[a], records[b], from_seeds[a] + from_seeds[b])
-        for a, b in combinations(range(len(records)), 2)
-    ]
-    p_values = np.ones((len(records), len(records)))
-    first, second = np.triu_indices(len(records), 1)
-    p_values[first, second] = p_values[second, first] = holm(np.array(raw))
+    raw = np.ones((len(records), len(records)))
+    for a, b in combinations(range(len(records)), 2):
+        raw[a, b] = raw[b, a] = _p_value(records[a], records[b], from_seeds[a] + from_seeds[b])
+    p_values = _corrected(raw)
+    final = np.ix_(finalists, finalists)
+    p_values[final] = _corrected(raw[final])
     intervals = np.array(list(map(_interval, records, from_seeds)))
     return Significance(np.array(list(map(_score, records))), intervals, p_values)
 
@@ -43,6 +44,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     corrected = np.empty(len(order))
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(corrected, 1)
+
+
+def _corrected(raw: np.ndarray) -> np.ndarray:
+    corrected = np.ones_like(raw)
+    first, second = np.triu_indices(len(raw), 1)
+    corrected[first, second] = corrected[second, first] = holm(raw[first, second])
+    return corrected
 
 
 def _score(record: Record) -> float:

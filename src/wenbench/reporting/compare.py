@@ -12,7 +12,6 @@ from wenbench.reporting.figures import save_figures
 from wenbench.reporting.page import as_html
 from wenbench.reporting.ranking import Comparison, rank_entries
 from wenbench.reporting.runs import Problem, Run, load_runs
-from wenbench.reporting.runs import best_on_validation as best_on_validation
 from wenbench.reporting.verdict import verdict
 from wenbench.results import Result, write_csv
 

@@ -1,5 +1,6 @@
 """The leaderboard and its verdict for the terminal, for Markdown and for LaTeX."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,8 +21,12 @@ def show_leaderboard(
 ) -> None:
     terminal.say()
     terminal.say(f"Report: {report}")
+    alike = defaultdict(list)
     for problem in problems:
-        terminal.say(f"{problem.status}: {problem.name}: {problem.reason}", "yellow")
+        alike[problem.status, problem.reason].append(problem.name)
+    for (status, reason), (name, *others) in alike.items():
+        more = f" and {len(others)} more" if others else ""
+        terminal.say(f"{status}: {name}{more}: {reason}", "yellow")
     if len(comparisons) > 1:
         terminal.say()
         terminal.say(APART, "bold")
@@ -29,7 +34,10 @@ def show_leaderboard(
     for comparison in comparisons:
         terminal.say()
         terminal.say(_heading(comparison), "bold")
-        terminal.show_table(tables.leaderboard_table(comparison), tables.WORDS, keys=2)
+        table = tables.leaderboard_table(comparison, without=["flags"])
+        terminal.show_table(table, tables.WORDS, keys=2)
+        for line in _flags(comparison):
+            terminal.say(line, "yellow")
         for line in method(comparison):
             terminal.say(line, "dim")
         terminal.say()
@@ -42,7 +50,7 @@ def as_markdown(comparisons: Sequence[Comparison], problems: Sequence[Problem]) 
     if len(comparisons) > 1:
         blocks += [APART, markdown_table(*tables.overview_table(comparisons))]
     if problems:
-        blocks += ["## Runs without a score", markdown_table(*tables.problem_table(problems))]
+        blocks += ["## Runs left out", markdown_table(*tables.problem_table(problems))]
     for comparison in comparisons:
         blocks += [
             f"## {markdown(_heading(comparison))}",
@@ -66,18 +74,22 @@ def _heading(comparison: Comparison) -> str:
     return f"{comparison.title}: {design(comparison)}"
 
 
+def _flags(comparison: Comparison) -> list[str]:
+    flagged = [row for row in comparison.rows if row.entry.flags]
+    return [f"{row.name}: {'; '.join(row.entry.flags)}." for row in flagged]
+
+
 def _latex_table(comparison: Comparison) -> str:
-    header, lines = tables.leaderboard_table(comparison)
-    kept = [position for position, name in enumerate(header) if name not in _NOT_PRINTED]
+    header, lines = tables.leaderboard_table(comparison, without=_NOT_PRINTED)
     body = []
     for row, line in zip(comparison.rows, lines, strict=True):
-        name, score, *rest = (latex(line[position]) for position in kept)
+        name, score, *rest = map(latex, line)
         if row.rank == 1:
             score = rf"\textbf{{{score}}}"
         elif row.rank and not row.differs:
             score += r"$^\dagger$"
         body.append([name if row.rank else rf"\quad {name}", score, *rest])
-    notes = [f"{row.name}: {flag}." for row in comparison.rows for flag in row.entry.flags]
+    notes = _flags(comparison)
     if repeats := sorted({row.entry.repeats for row in comparison.rows} - {"1 run"}):
         notes.insert(0, f"Mean ± standard deviation ({'; '.join(repeats)}).")
     caption = latex(" ".join([f"{_heading(comparison)}. Rates in percent.", *notes]))
@@ -92,9 +104,9 @@ def _latex_table(comparison: Comparison) -> str:
             rf"\caption{{{caption}}}",
             r"\providecommand{\resizebox}[3]{#3}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * (len(kept) - 1)}}}",
+            rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
             r"\toprule",
-            " & ".join(latex(header[position]) for position in kept) + r" \\",
+            " & ".join(map(latex, header)) + r" \\",
             r"\midrule",
             *(" & ".join(cells) + r" \\" for cells in body),
             r"\bottomrule",

@@ -34,6 +34,11 @@ class Entry:
     def folds(self) -> int:
         return len(self.runs[0].result.get("folds") or [None])
 
+    @property
+    def parts(self) -> int:
+        """How many held-out parts it was scored on."""
+        return self.folds * len(self.by_test_set)
+
     @cached_property
     def varies_by_seed(self) -> bool:
         return any(
@@ -114,7 +119,7 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Entry], list[Problem]]:
     repeated = []
     for run in sorted(runs, key=_repeat):
         settings = _settings(run)
-        key = repr(sorted(settings.items()))
+        key = repr(sorted(item for item in settings.items() if item[1] is not None))
         # The same settings on a corpus that has since changed are another entry, not a draw.
         seen = versions[key, run.setting("data.draw")]
         if (fingerprint := run.result["data"]["fingerprint"]) not in seen:
@@ -139,12 +144,15 @@ def _same_answers(first: Run, second: Run) -> bool:
 def _settings(run: Run) -> dict[str, Any]:
     """What makes an entry. Where a corpus lies and which study ran it don't."""
     provenance = run.result["provenance"]
-    settings = {
-        **provenance.get("settings", {}),
-        **provenance.get("choices", {}),
-        "model": run.result["model"],
-        "data": run.result["data"]["name"],
-    }
+    settings: dict[str, Any] = {}
+    for key, value in provenance.get("settings", {}).items():
+        group, *path = key.split(".", 2)
+        if group == "data" and len(path) == 2:  # one setting with a value for each label
+            settings.setdefault(f"data.{path[0]}", {})[path[1]] = value
+        else:
+            settings[key] = value
+    settings |= provenance.get("choices", {})
+    settings |= {"model": run.result["model"], "data": run.result["data"]["name"]}
     return {
         key: value
         for key, value in settings.items()

@@ -1,7 +1,7 @@
 """Which figures a report has. Heatmaps draw themselves; charts.py draws the rest."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,15 +36,20 @@ class Figure:
 
 
 def featured(comparison: Comparison) -> list[Row]:
-    """The rows that figures show: ranked ones first where not all fit, in the table's order."""
-    names = {row.name for row in sorted(comparison.rows, key=lambda row: not row.rank)[:MOST_ROWS]}
+    """The rows that figures show. Where not all fit, each model's best on validation come first."""
+    seen = Counter[str]()
+    places = {}
+    for row in comparison.rows:
+        seen[row.entry.model] += 1
+        places[row.name] = seen[row.entry.model]
+    names = sorted(places, key=lambda name: places[name])[:MOST_ROWS]
     return [row for row in comparison.rows if row.name in names]
 
 
 def comparison_figures(comparison: Comparison) -> Iterator[Figure]:
     rows, metric = featured(comparison), comparison.metric
-    left_out = len(comparison.rows) - len(rows)
-    some = f" The first {len(rows)} rows are shown." if left_out else ""
+    left_out = len(rows) < len(comparison.rows)
+    some = f" {len(rows)} of the {len(comparison.rows)} rows are shown." if left_out else ""
     if len(rows) > 1:
         yield Figure(
             "intervals",
@@ -74,6 +79,7 @@ def confusion_figure(row: Row, metric: str) -> Figure:
 
 def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
     """The score against each setting that differs between the entries of one model."""
+    metric = comparisons[0].metric if comparisons else ""
     by_corpus = defaultdict(list)
     for comparison in comparisons:
         for row in comparison.rows:
@@ -81,11 +87,10 @@ def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
     swept = [
         (corpus, key, lines)
         for corpus, rows in by_corpus.items()
-        for key, lines in _lines(rows).items()
+        for key, lines in _lines(rows, metric).items()
     ]
     figures = []
     for corpus, key, lines in swept[:_MOST_SWEPT]:
-        metric = comparisons[0].metric
         note = "Choose a setting by its validation score. Bars are 95% intervals."
         if len({tuple(row.entry.by_test_set) for rows in lines.values() for row in rows}) > 1:
             note += " These points come from different test sets."
@@ -109,7 +114,7 @@ def save_figures(comparisons: Sequence[Comparison], folder: Path, formats: Seque
                 scratch.write_bytes(content)
 
 
-def _lines(rows: Sequence[Row]) -> dict[str, dict[str, list[Row]]]:
+def _lines(rows: Sequence[Row], metric: str) -> dict[str, dict[str, list[Row]]]:
     """For each swept key, the named lines of rows that differ in nothing else."""
     swept: dict[str, dict[str, list[Row]]] = defaultdict(dict)
     for model in dict.fromkeys(row.entry.model for row in rows):
@@ -122,8 +127,10 @@ def _lines(rows: Sequence[Row]) -> dict[str, dict[str, list[Row]]]:
                 others = describe(row.entry, (other for other in keys if other != key))
                 lines[" ".join([model, *others])].append(row)
             longer = {name: line for name, line in lines.items() if len(line) > 1}
-            # A random search repeats no value, so its points are one cloud.
-            swept[key] |= longer or {model: having}
+            # Outside a grid no two rows differ in one key alone: take the best at each value.
+            having.sort(key=lambda row: -(row.entry.valid(metric) or 0))
+            best = {repr(row.entry.settings[key]): row for row in reversed(having)}
+            swept[key] |= longer or {model: list(best.values())}
     return swept
 
 

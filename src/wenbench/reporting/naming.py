@@ -66,6 +66,8 @@ def spell(value: Any) -> str:
     """A setting's value as it is typed."""
     if isinstance(value, list):
         return "[" + ",".join(map(spell, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{spell(key)}:{spell(item)}" for key, item in value.items()) + "}"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     return one_line(f"{value:g}" if isinstance(value, float) else value)

@@ -1,6 +1,6 @@
 """report.html: one file with no script, which loads nothing from anywhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -78,7 +78,7 @@ def _details(row: Row, metric: str) -> dict[str, Any]:
         "classes": class_table(run.result["metrics"]["test"], _MOST_CLASSES),
         "mistakes": _mistakes(run),
         "terms": {
-            one_line(label): [(one_line(term), weight) for term, weight in terms[:_TERMS_SHOWN]]
+            one_line(label): [(_term(term), weight) for term, weight in terms[:_TERMS_SHOWN]]
             for label, terms in top_terms
             if terms
         },
@@ -93,9 +93,13 @@ def _mistakes(run: Run) -> Table | None:
     return None
 
 
+def _term(term: str) -> str:
+    return one_line(term) if term.strip() else "␣"
+
+
 def _count(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else spell(value)
 
 
-def _once(lines: Any) -> list[str]:
+def _once(lines: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(one_line, lines)))

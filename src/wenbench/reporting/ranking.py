@@ -65,12 +65,13 @@ def _rank(entries: Sequence[Entry], title: str, metric: str) -> Comparison:
         _answers([entry.by_test_set[test_set] for entry in entries], metric)
         for test_set in entries[0].by_test_set
     ]
-    result = compare(list(zip(*by_test_set, strict=True)))
     names = name_entries(entries)
-
     settings = defaultdict(list)
     for number in sorted(range(len(entries)), key=lambda n: -(entries[n].valid(metric) or 0)):
         settings[entries[number].model].append(number)
+    # With folds or draws the choice is not blind: one's validation rows are another's test rows.
+    finalists = [numbers[0] for numbers in settings.values()] if entries[0].parts == 1 else []
+    result = compare(list(zip(*by_test_set, strict=True)), finalists)
     models = sorted(settings.values(), key=lambda numbers: -round(result.scores[numbers[0]], 12))
 
     def row(number: int, rank: int | None, rival: int) -> Row:

@@ -54,7 +54,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Problem:
-    """A job without a score: failed, skipped, unfinished, damaged or repeated."""
+    """A job that is left out: failed, skipped, unfinished, damaged or repeated."""
 
     name: str
     model: str

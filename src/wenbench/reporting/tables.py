@@ -49,7 +49,7 @@ def pairs_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=columns)
 
 
-def leaderboard_table(comparison: Comparison) -> Table:
+def leaderboard_table(comparison: Comparison, without: Sequence[str] = ()) -> Table:
     """The main metrics, the verdict and the cost."""
     rows, metric = comparison.rows, comparison.metric
     columns: _Columns = {
@@ -67,7 +67,7 @@ def leaderboard_table(comparison: Comparison) -> Table:
     if any(row.entry.repeats != "1 run" for row in rows):
         columns["runs"] = lambda row: row.entry.repeats
     columns["flags"] = lambda row: "; ".join(row.entry.flags)
-    return _table(columns, rows)
+    return _table({name: cell for name, cell in columns.items() if name not in without}, rows)
 
 
 def other_metrics_table(comparison: Comparison) -> Table:

@@ -14,6 +14,10 @@ def verdict(comparison: Comparison) -> list[str]:
     metric = comparison.metric
     score = f"{title(metric)} {metric_value(metric, best.score)}% (95% interval {interval(best)})"
     warnings = [f"Warning about {best.name}: {flag}." for flag in best.entry.flags]
+    if warnings and metric == "accuracy" and len(comparison.rows) > 1:
+        warnings.append(
+            "With unequal classes, rank by macro-F1: wenbench report DIR --metric macro_f1"
+        )
     if len(comparison.rows) == 1:
         return [f"{best.name} has {score}. Nothing else was scored on these rows.", *warnings]
     if not others:
@@ -50,9 +54,12 @@ def design(comparison: Comparison) -> str:
 def method(comparison: Comparison) -> list[str]:
     """The tests that were used, and what they don't cover."""
     entries = [row.entry for row in comparison.rows]
+    # A corpus's own note, such as that it is only a sample, goes wherever its scores do.
+    notes = entries[0].runs[0].result["data"]["notes"]
+    lines = [note for note in notes if note == entries[0].settings.get("data.note")]
     if len(entries) == 1:
-        return []
-    parts = entries[0].folds * len(entries[0].by_test_set)
+        return lines
+    parts = entries[0].parts
     if parts > 1:
         test, unseeded = "a paired t-test corrected for overlapping training sets", []
     else:
@@ -62,13 +69,14 @@ def method(comparison: Comparison) -> list[str]:
         if comparison.metric != "accuracy":
             test = f"each row's share in {title(comparison.metric)}, weighed by {test}"
         unseeded = [entry for entry in entries if len(entry.runs) == 1]
-    pairs = comb(len(entries), 2)
+    ranked = len(comparison.ranked)
+    pairs = comb(ranked if parts == 1 < ranked else len(entries), 2)
     corrected = f", Holm-corrected over all {pairs:,} pairs" if pairs > 1 else ""
-    lines = [f"p is from {test}{corrected}; under 0.05 counts as a difference."]
-    if len(comparison.ranked) < len(entries):
+    lines.append(f"p is from {test}{corrected}; under 0.05 counts as a difference.")
+    if ranked < len(entries):
         lines.append(
-            "Each model is ranked by its setting that was best on validation; "
-            "its other settings are tested against that one."
+            "Each model is ranked by its setting that was best on validation. Its other settings "
+            "are tested against that one, corrected over all pairs of rows."
         )
         if any(entry.valid(comparison.metric) is None for entry in entries):
             lines.append("Where there is no validation score, the first setting stands in.")
@@ -86,7 +94,7 @@ def method(comparison: Comparison) -> list[str]:
 
 def _ties(best: Row, tied: list[Row]) -> list[str]:
     if not tied:
-        return [f"None ties with it. It took {duration(best.entry.seconds())} s."]
+        return [f"Nothing is tied with the best, which took {duration(best.entry.seconds())} s."]
     cheapest = min([best, *tied], key=lambda row: row.entry.seconds())
     cost = f"{duration(cheapest.entry.seconds())} s"
     if cheapest is not best:
