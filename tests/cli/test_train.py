@@ -105,6 +105,14 @@ def test_a_legacy_console(wenbench_process, tmp_path, small_corpus, encoding):
     assert "新闻😀.tsv" in (tmp_path / "运行😀" / "train.log").read_text("utf-8")
 
 
+@pytest.mark.filterwarnings("default")
+def test_a_librarys_warning_is_one_line_of_the_log(train, tmp_path):
+    done = train("model=logreg", "model.max_iter=1", "hydra.run.dir=run").succeeded()
+    assert "Warning: lbfgs failed to converge" in done.out
+    assert "failed to converge" in (tmp_path / "run" / "train.log").read_text("utf-8")
+    assert done.err == ""
+
+
 def test_cfg_prints_the_config_and_runs_nothing(wenbench, tmp_path):
     shown = wenbench("train", "seed=4", "--cfg", "job", "--resolve", "split.seed=${seed}")
     assert yaml.safe_load(shown.succeeded().out)["split"]["seed"] == 4

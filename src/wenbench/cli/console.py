@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -63,8 +64,14 @@ def logging_to(stream: TextIO) -> Iterator[None]:
     handler = logging.StreamHandler(stream)
     handler.setFormatter(_ConsoleFormatter())
     handler.addFilter(_is_news)
-    with _attached(handler):
+    with _attached(handler), warnings.catch_warnings():
+        warnings.showwarning = _log_warning
         yield
+
+
+def _log_warning(message: Warning | str, *where: object, **more: object) -> None:
+    """A library's warning, without the source line that Python shows beside it."""
+    _PACKAGE.warning("%s", " ".join(str(message).split()))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import itertools
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -34,34 +34,22 @@ def new_folder(name: str) -> Path:
 
 
 @contextmanager
-def claim(folder: Path, key: str) -> Iterator[Path]:
+def claim(folder: Path, key: str) -> Iterator[None]:
     """Hold the very folder that the user named, or refuse."""
-    _refuse_if_foreign(folder)
-    try:
-        lock = _lock(folder).acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"Another run is using {folder}. Choose another hydra.run.dir.") from None
-    with lock:
+    with _hold(folder, wait=False):
         if not _prepare(folder, key):
             raise UserError(
                 f"{folder} holds a finished run whose config or data differ from this one's.\n"
                 "Choose another hydra.run.dir, or delete that folder."
             )
-        yield folder
+        yield
 
 
 @contextmanager
 def claim_in_sweep(wanted: Path, key: str) -> Iterator[Path]:
     """Hold `wanted`, or, where a different run has finished there, `wanted-2` and so on."""
     for folder in _numbered(wanted):
-        _refuse_if_foreign(folder)
-        lock = _lock(folder)
-        try:
-            held = lock.acquire(blocking=False)
-        except Timeout:
-            log.info("Waiting for the process that is using %s", folder)
-            held = lock.acquire()
-        with held:
+        with _hold(folder, wait=True):
             if _prepare(folder, key):
                 yield folder
                 return
@@ -81,6 +69,22 @@ def status(folder: Path) -> str | None:
         if error.__cause__ is None and (folder / RESULT_FILE).exists():
             raise  # a newer version's run, as against a missing or damaged file
         return None
+
+
+def _hold(folder: Path, wait: bool) -> AbstractContextManager[object]:
+    """Lock a folder. The system lets go when the process dies, however that happens."""
+    _refuse_if_foreign(folder)
+    if status(folder) == "ok":
+        return nullcontext()  # nobody writes there any more
+    (folder / CONFIG_FOLDER).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / CONFIG_FOLDER / "lock")
+    try:
+        return lock.acquire(blocking=False)
+    except Timeout:
+        if not wait:
+            raise UserError(f"Another run is using {folder}. Choose another folder.") from None
+        log.info("Waiting for the process that is using %s", folder)
+        return lock.acquire()
 
 
 def _prepare(folder: Path, key: str) -> bool:
@@ -117,12 +121,6 @@ def _has_key(folder: Path, key: str) -> bool:
 
 def _key_file(folder: Path) -> Path:
     return folder / CONFIG_FOLDER / "job_key"
-
-
-def _lock(folder: Path) -> FileLock:
-    """The system lets go of this lock when its process dies, however that happens."""
-    (folder / CONFIG_FOLDER).mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / CONFIG_FOLDER / "lock")
 
 
 def _numbered(folder: Path) -> Iterator[Path]:
