@@ -8,7 +8,7 @@ from wenbench.reporting import tables, terminal
 from wenbench.reporting.ranking import Comparison
 from wenbench.reporting.runs import Problem
 from wenbench.reporting.text import latex, markdown, markdown_table
-from wenbench.reporting.verdict import design, method, verdict
+from wenbench.reporting.verdict import design, method, named, verdict
 
 APART = "These runs were scored on different test sets, so they are not ranked together."
 UNITS = "Rates are in percent; ± is the standard deviation over what `runs` names first."
@@ -75,8 +75,10 @@ def _heading(comparison: Comparison) -> str:
 
 
 def _flags(comparison: Comparison) -> list[str]:
-    flagged = [row for row in comparison.rows if row.entry.flags]
-    return [f"{row.name}: {'; '.join(row.entry.flags)}." for row in flagged]
+    flagged = defaultdict(list)
+    for row in comparison.rows:
+        flagged["; ".join(row.entry.flags)].append(row)
+    return [f"{named(rows)}: {flags}." for flags, rows in flagged.items() if flags]
 
 
 def _latex_table(comparison: Comparison) -> str:

@@ -146,6 +146,7 @@ def _class_heatmap(rows: Sequence[Row]) -> Heatmap:
     cells = [["" if np.isnan(value) else f"{100 * value:.1f}" for value in line] for line in f1]
     # Shaded by rank, so that one useless model doesn't flatten the differences between the rest.
     shades = 0.04 + 0.9 * np.searchsorted(np.sort(f1, axis=None), f1) / f1.size
+    shades[np.isnan(f1)] = 0
     return Heatmap([row.name for row in rows], [labels[n] for n in shown], shades, cells, caption)
 
 

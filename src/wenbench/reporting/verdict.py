@@ -28,7 +28,7 @@ def verdict(comparison: Comparison) -> list[str]:
         return [chosen, *_ties(best, tied), *warnings]
     tied = [row for row in others if not row.differs]
     worse = [row for row in others if row.differs]
-    really_worse = [f"Worse by more than chance: {_names(worse)}."] if worse else []
+    really_worse = [f"Worse by more than chance: {named(worse)}."] if worse else []
     return [f"Best: {best.name}, with {score}.", *really_worse, *_ties(best, tied), *warnings]
 
 
@@ -100,12 +100,12 @@ def _ties(best: Row, tied: list[Row]) -> list[str]:
     if cheapest is not best:
         cost += f" against {duration(best.entry.seconds())} s"
     return [
-        f"Can't be told from the best on this data: {_names(tied)}.",
+        f"Can't be told from the best on this data: {named(tied)}.",
         f"Cheapest of the best and those tied with it: {cheapest.name}, at {cost}.",
     ]
 
 
-def _names(rows: list[Row]) -> str:
+def named(rows: list[Row]) -> str:
     names = [row.name for row in rows]
     if len(names) > _MOST_NAMED + 2:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
