@@ -10,3 +10,5 @@ strip:
   - '\A\s*【\s*(?:文献号|日\s*期)\s*】(?s:.*?)【\s*正\s*文\s*】'
   # A few headers have no body mark after them. The fields that name the class end at the title.
   - '\A\s*【\s*文献号\s*】(?s:.*?)【\s*标\s*题\s*】'
+  # A few files hold a second article, with its own header.
+  - '【原文出处】(?s:.{0,1000}?)【\s*正\s*文\s*】'

@@ -19,6 +19,7 @@ UNTIDY = {
     "unknown header": lambda text: "甲\t乙\n" + text,
     "title": lambda text: "新闻语料\n\n类别\t正文\n" + text,
     "padded title": lambda text: "新闻语料\t\n类别\t正文\n" + text,
+    "wide title": lambda text: "导出时间\t2020年\n类别\t正文\t\n" + text,
     "header again": lambda text: "label\ttext\n" + text.replace("\n", "\nlabel\ttext\n", 1),
     "spaces": lambda text: text.replace("体育\t", " 体育\u3000\t", 2),
     "full width": lambda text: text.replace(",", "，").replace("5.2%", "５．２％"),
@@ -222,3 +223,8 @@ def test_a_label_merged_downwards_belongs_to_each_row(tmp_path, read, rows):
     frame = pd.DataFrame(sorted(rows), columns=["label", "text"]).rename_axis("id")
     frame.reset_index().set_index(["label", "id"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
     assert read(tmp_path / "a.xlsx") == sorted(rows)
+
+
+def test_spaces_can_be_the_delimiter_and_stand_in_the_text(write, read, rows):
+    rows = [(label, text.replace("赛", " ")) for label, text in rows]
+    assert read(write("a.txt", "\n".join(map(" ".join, rows))), delimiter="space") == rows

@@ -96,3 +96,8 @@ def test_the_fingerprint_follows_the_content_and_not_the_format(write, load, tsv
     assert load(write("b.txt.gz", gzip.compress(tsv.encode("gbk")))).fingerprint == plain
     assert load(write("c.tsv", tsv.replace("央行", "银行"))).fingerprint != plain
     assert load(write("d.tsv", tsv.replace("体育", "财经", 1))).fingerprint != plain
+
+
+def test_a_long_text_is_cleaned_as_a_whole():
+    text = "ｃａｆe\u0301，好。" * 900 + "长" * 5000
+    assert clean_texts([text]) == [cleaned(text)]

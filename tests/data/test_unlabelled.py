@@ -4,7 +4,7 @@ import tracemalloc
 import pandas as pd
 import pytest
 
-from wenbench.data import header
+from wenbench.data import reading
 from wenbench.data.schema import Schema
 from wenbench.data.spec import DataSpec
 from wenbench.data.unlabelled import read_for_prediction
@@ -90,7 +90,7 @@ def test_a_malformed_row_does_not_turn_a_table_into_plain_text(write, tsv):
 
 
 def test_large_files_stream_in_bounded_memory(write, monkeypatch):
-    monkeypatch.setattr(header, "_BATCH_ROWS", 500)
+    monkeypatch.setattr(reading, "_BATCH_ROWS", 500)
 
     def peak(count):
         path = write("a.txt", "".join(f"第{n}条新闻\n" for n in range(count)))

@@ -8,9 +8,10 @@ from typing import IO
 import pandas as pd
 
 from wenbench.data.cleaning import cell_text
-from wenbench.data.header import Reading, records_from_rows
 from wenbench.data.limits import MAX_SHEET_CELLS, check_unpacked_size
 from wenbench.data.names import unique
+from wenbench.data.reading import Reading
+from wenbench.data.rows import records_from_rows
 from wenbench.data.wording import listed
 from wenbench.errors import UserError
 
@@ -38,7 +39,7 @@ def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFra
         ) from error
     reading.facts.append(f"sheet {sheet}")
     # A label or an id in a cell that is merged downwards belongs to each of those rows.
-    for (top, left), (bottom, _) in sheets[sheet].merged_cell_ranges or ():
+    for (top, left), (bottom, _) in sheets[sheet].merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     # Positions count from the first column that is in use.

@@ -13,13 +13,16 @@ from wenbench.data.wording import at, counted, listed, shown
 from wenbench.errors import UserError
 
 
-def check_lengths(cells: list[str], places: Sequence[str]) -> None:
-    if max(map(len, cells), default=0) > MAX_CHARACTERS:
-        raise too_long(places[cells.index(max(cells, key=len))])
+def check_lengths(records: pd.DataFrame, places: Sequence[str]) -> None:
+    for _, column in records.items():
+        cells = column.tolist()
+        if max(map(len, cells), default=0) > MAX_CHARACTERS:
+            raise too_long(places[cells.index(max(cells, key=len))])
 
 
-def count_damage(columns: list[list[str]], places: Sequence[str], notes: list[str]) -> int:
+def count_damage(records: pd.DataFrame, places: Sequence[str], notes: list[str]) -> int:
     """How many rows hold bytes that didn't decode. Very many mean the wrong encoding."""
+    columns = [column.tolist() for _, column in records.items()]
     marks: Counter[int] = Counter()
     for cells in columns:
         marks.update(

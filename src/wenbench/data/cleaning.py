@@ -12,12 +12,17 @@ from wenbench.errors import UserError
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ud800-\udfff\ufeff\ufffd]"
 )
+# Normalising is quadratic in a run of accents, so long texts go in pieces, cut where it is safe.
+_PIECE_LENGTH = 2_000
+_PIECES = re.compile(rf"(?s).{{1,{_PIECE_LENGTH - 1}}}(?:[\s。]|\Z)|.{{1,{_PIECE_LENGTH}}}")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 _ESCAPE_OR_WIDE = re.compile(r"\\[\x00-\x7f]|\\?([^\x00-\x7f])")
 
 
 def fold_widths(text: str) -> str:
     """NFKC in its two steps, which is 5 times faster: NFC skips text with nothing to compose."""
+    if len(text) > _PIECE_LENGTH:
+        return "".join(map(fold_widths, _PIECES.findall(text)))
     return normalize("NFC", normalize("NFKD", text))
 
 

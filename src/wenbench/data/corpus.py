@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from wenbench.data.decoding import format_suffix, open_bytes, read_document
-from wenbench.data.header import Reading
 from wenbench.data.layout import SIDES, Layout, class_files
 from wenbench.data.names import plain
+from wenbench.data.reading import Reading
 from wenbench.data.records import BINARY, read_records
 from wenbench.data.spec import Column, DataSpec
 from wenbench.data.wording import counted, listed

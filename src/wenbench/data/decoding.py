@@ -69,7 +69,8 @@ def read_document(path: Path, encoding: str | None) -> tuple[str, str]:
     text = data.decode(encoding, "replace").removeprefix("\ufeff")
     if len(text) > MAX_CHARACTERS:
         raise too_long(str(path))
-    return text, encoding
+    # A copy. The decoder shrinks a buffer in place, and the gaps double a large corpus's memory.
+    return text[:1] + text[1:], encoding
 
 
 def read_lines(stream: IO[bytes], name: str, encoding: str | None) -> tuple[Iterator[str], str]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
-from wenbench.data.header import HEAD_ROWS, Reading, Row, usual_width
 from wenbench.data.limits import MAX_CHARACTERS, too_long
 from wenbench.data.numbers import is_number
 from wenbench.data.profile import profile_cells
+from wenbench.data.reading import HEAD_ROWS, Reading, Row, usual_width
 from wenbench.data.wording import counted, listed
 from wenbench.errors import UserError
 
@@ -52,7 +52,13 @@ def delimited_rows(
     head: list[str], rest: Iterable[str], delimiter: str, reading: Reading
 ) -> Iterator[Row]:
     rows = _rows(chain(head, rest), head, delimiter, reading.name)
-    return _mend_stray_tabs(rows, _sample(head, delimiter), reading) if delimiter == "\t" else rows
+    if delimiter not in ("\t", " "):
+        return rows
+    sample = _sample(head, delimiter)
+    widths = [len(row) for row in sample if len(row) > 1]
+    # Most texts may hold a space, while few hold a tab.
+    width = usual_width(sample) if delimiter == "\t" else min(widths, default=1)
+    return _mend_surplus(rows, [row for row in sample if len(row) == width], reading)
 
 
 def single_column_rows(lines: Iterable[str], reading: Reading) -> Iterator[Row]:
@@ -75,6 +81,8 @@ def _sample(head: list[str], delimiter: str) -> list[list[str]]:
 def _rows(lines: Iterable[str], head: list[str], delimiter: str, name: str) -> Iterator[Row]:
     if delimiter == "\t":
         return _TabReader(lines, head).rows()
+    if delimiter == " ":
+        return enumerate((line.split() for line in lines), 1)
     if len(delimiter) == 1:
         return _csv_rows(lines, delimiter, name)
     return enumerate((line.rstrip("\n").split(delimiter) for line in lines), 1)
@@ -122,12 +130,13 @@ class _TabReader:
                 yield number, self._cells(line)
 
     def _cells(self, line: str) -> list[str]:
-        cells, start = [], 0
+        cells, start, tabs = [], 0, line.count("\t")
         while True:
             if line.startswith('"', start) and _STILL_OPEN.fullmatch(line, start + 1):
                 line = self._continued(line, start)
+                tabs = line.count("\t")
             quoted = _QUOTED_TO_TAB.match(line, start)
-            if quoted and self._is_quoting(quoted[1], line):
+            if quoted and self._is_quoting(quoted[1], tabs):
                 cells.append(quoted[1].replace('""', '"'))
                 end = quoted.end()
             else:
@@ -137,8 +146,8 @@ class _TabReader:
                 return cells
             start = end + 1
 
-    def _is_quoting(self, inside: str, line: str) -> bool:
-        if "\t" in inside and line.count("\t") - inside.count("\t") < self.tabs:
+    def _is_quoting(self, inside: str, tabs: int) -> bool:
+        if "\t" in inside and tabs - inside.count("\t") < self.tabs:
             return False
         return self.quotes_everything or not inside or any(mark in inside for mark in '"\t\n')
 
@@ -162,12 +171,9 @@ class _TabReader:
         return line
 
 
-def _mend_stray_tabs(
-    rows: Iterator[Row], sample: list[list[str]], reading: Reading
-) -> Iterator[Row]:
+def _mend_surplus(rows: Iterator[Row], regular: list[list[str]], reading: Reading) -> Iterator[Row]:
     """Give a line's surplus fields back to the longest column, which is the text."""
-    width = usual_width(sample)
-    regular = [row for row in sample if len(row) == width]
+    width = usual_width(regular)
     lengths = [
         sum(len(cell) for cell in cells if not is_number(cell))
         for cells in zip(*regular, strict=True)
@@ -184,11 +190,11 @@ def _mend_stray_tabs(
             if len(cells) > width and has_text:
                 text = lengths.index(max(lengths))
                 span = slice(text, text + len(cells) - width + 1)
-                cells[span] = ["\t".join(cells[span])]
+                cells[span] = [" ".join(cells[span])]
                 mended.append(line)
         yield row
     if mended:
         reading.notes.append(
-            f"{reading.name}: extra tabs are kept as text in {counted(len(mended), 'line')} "
+            f"{reading.name}: extra delimiters are kept as text in {counted(len(mended), 'line')} "
             f"({listed(mended)})."
         )

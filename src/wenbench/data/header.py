@@ -1,118 +1,34 @@
-"""From rows of cells to records: the title, the header and malformed rows."""
-
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
-from typing import TypeAlias
-
-import pandas as pd
+"""Telling a title and a header from the rows of data below them."""
 
 from wenbench.data import names
 from wenbench.data.cleaning import clean_label
 from wenbench.data.numbers import is_missing, is_number
 from wenbench.data.profile import profile_cells
-from wenbench.data.spec import Column, DataSpec, as_list
-from wenbench.data.wording import counted, listed, shown
-from wenbench.errors import UserError
+from wenbench.data.reading import Reading, count_filled, usual_width
+from wenbench.data.spec import as_list
 
-# A line number and the cells that start on that line.
-Row: TypeAlias = tuple[int, list[str]]
-
-HEAD_ROWS = 200
 _MAX_TITLE_ROWS = 10
-_TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
-_BATCH_ROWS = 20_000
-_BATCH_CHARACTERS = 4_000_000
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One file being read: its name in messages, the settings, and what there is to say of it."""
-
-    name: str
-    spec: DataSpec
-    # Column names known from elsewhere: the training file, or a saved model.
-    expected: Collection[Column] = ()
-    # Prediction answers every row, even one whose cells are all empty.
-    keep_blank_rows: bool = False
-    # How it was read, such as its format and encoding.
-    facts: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.DataFrame]:
-    """Batches of string cells, indexed by line. Without a header, columns are numbered."""
-    rows = iter(rows)
-    head = take_head(rows)
-    filled = [row for row in head if _filled(row[1])]
-    if not filled:
-        return
-    width = usual_width(cells for _, cells in filled)
-    start, has_header = _find_start([cells for _, cells in filled], width, reading)
-    if start:
-        title = shown(" ".join(filled[0][1]).strip())
-        reading.notes.append(f"{reading.name}: skipped {counted(start, 'title row')} ({title}).")
-    first_line, first_cells = filled[start]
-    header = first_cells if has_header else None
-    reading.facts.append("with a header" if has_header else "no header")
-    if header is not None:
-        width = max(width, len(header))
-    # In a single column, a blank line is a blank text.
-    body_from = first_line + has_header if has_header or start else 0
-    body = chain((row for row in head if row[0] >= body_from), rows)
-    columns = _column_names(header, width, reading.spec)
-    for lines, cells in batches(_without_total(_checked(body, width, header, reading), reading)):
-        yield pd.DataFrame(cells, lines, pd.Index(columns, dtype=object), dtype=object)
-
-
-def take_head(rows: Iterator[Row]) -> list[Row]:
-    """The first rows, up to enough filled ones to judge the file by."""
-    head, filled = [], 0
-    for row in islice(rows, 100 * HEAD_ROWS):
-        head.append(row)
-        filled += bool(_filled(row[1]))
-        if filled == HEAD_ROWS:
-            break
-    return head
-
-
-def usual_width(rows: Iterable[Sequence[str]]) -> int:
-    widths = Counter(map(len, rows))
-    return max(widths, key=lambda width: (widths[width], width > 1, -width), default=1)
-
-
-def batches(rows: Iterable[Row]) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Runs of rows that are small in memory, as their line numbers and their cells."""
-    lines: list[int] = []
-    cells: list[list[str]] = []
-    size = 0
-    for line, row in rows:
-        lines.append(line)
-        cells.append(row)
-        size += len("".join(row))
-        if size > _BATCH_CHARACTERS or len(lines) == _BATCH_ROWS:
-            yield lines, cells
-            lines, cells, size = [], [], 0
-    if lines:
-        yield lines, cells
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _find_start(rows: list[list[str]], width: int, reading: Reading) -> tuple[int, bool]:
+def find_start(rows: list[list[str]], width: int, reading: Reading) -> tuple[int, bool]:
     """How many title rows there are, and whether a header follows them."""
     usual = usual_width([cell for cell in row if cell.strip()] for row in rows)
 
     def is_short(row: list[str]) -> bool:
-        return len(row) < width and _filled(row) < usual
+        return (len(row) < width and count_filled(row) < usual) or row[0].startswith("sep=")
 
     def may_be_title(row: list[str]) -> bool:
-        return is_short(row) or _filled(row) <= usual / 2 or row[0].startswith("#")
+        return is_short(row) or count_filled(row) <= usual / 2 or row[0].startswith("#")
 
     stated = reading.spec.header
+    if stated is not False:
+        for start, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+            # Two usual names make a header, unless what stands above them is like the rows below.
+            if sum(_is_known(cell, reading) for cell in set(row)) >= 2:
+                above = {cell for title in rows[:start] for cell in title if cell.strip()}
+                below = {cell for cells in rows[start + 1 :] if cells != row for cell in cells}
+                if below and below.isdisjoint(above | set(row) - {""}):
+                    return start, True
     for start, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
         if may_be_title(row) and start + 1 < len(rows) and not _names_columns(row, usual, reading):
             continue
@@ -171,55 +87,3 @@ def _is_header(row: list[str], below: list[list[str]], reading: Reading) -> bool
         # pandas heads unnamed columns with their positions.
         return len(row) > 1 and alike < len(row)
     return stands_out and not alike and len(row) > 1
-
-
-def _column_names(header: list[str] | None, width: int, spec: DataSpec) -> list[Column]:
-    if header is None:
-        if spec.names is None:
-            return list(range(width))
-        if len(spec.names) != width:
-            raise UserError(
-                f"data.names has {counted(len(spec.names), 'name')} ({listed(spec.names)}), but "
-                f"the file has {counted(width, 'column')}. Name them all, or set data.names=null."
-            )
-        header = [str(name) for name in spec.names]
-    return [*names.unique(header + [""] * (width - len(header)))]
-
-
-def _checked(
-    rows: Iterable[Row], width: int, header: list[str] | None, reading: Reading
-) -> Iterator[Row]:
-    repeats = []
-    for row in rows:
-        line, cells = row
-        if cells == header:
-            repeats.append(line)
-        elif not "".join(cells).strip() or cells == ["```"]:
-            if reading.keep_blank_rows and (width == 1 or len(cells) >= width):
-                yield line, [*cells, ""][:width]
-        elif len(cells) == width:
-            yield row
-        elif len(cells) > width and not _filled(cells[width:]):
-            yield line, cells[:width]
-        else:
-            fix = (
-                "Quote text that holds the delimiter" if len(cells) > width else "Complete the row"
-            )
-            raise UserError(
-                f"{reading.name}:{line} has {counted(len(cells), 'field')} where the other rows "
-                f"have {width}: {shown(' | '.join(cells), 60)}\n{fix}, or remove the line."
-            )
-    if repeats:
-        reading.notes.append(f"{reading.name}: skipped the header again at line {listed(repeats)}.")
-
-
-def _without_total(rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
-    """A spreadsheet's last row may sum up the others."""
-    for line, cells in rows:
-        if cells[0] in _TOTALS and len(cells) > 1 and all(is_number(c) or not c for c in cells[1:]):
-            if (following := next(rows, None)) is None:
-                reading.notes.append(f"{reading.name}: skipped the totals at line {line}.")
-            else:
-                yield from chain([(line, cells), following], rows)
-            return
-        yield line, cells

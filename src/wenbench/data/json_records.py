@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from wenbench.data.cleaning import cell_text
-from wenbench.data.header import Reading, batches, records_from_rows
+from wenbench.data.reading import Reading, batches
+from wenbench.data.rows import records_from_rows
 from wenbench.errors import UserError
 
 

@@ -21,6 +21,8 @@ from wenbench.data.tables import find_features
 from wenbench.data.wording import at, counted, listed
 from wenbench.errors import UserError
 
+_DRAINED_ROWS = 20_000
+
 
 def load_dataset(spec: DataSpec) -> Dataset:
     corpus = read_corpus(find_layout(locate(spec)), spec)
@@ -62,15 +64,13 @@ def from_memory(
 
 def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
     records, places, notes = corpus.records, corpus.places, corpus.notes
-    cells = [records[column].tolist() for column in records.columns]
-    for column in cells:
-        checks.check_lengths(column, places)
-    audit = {"damaged_rows": checks.count_damage(cells, places, notes)}
+    checks.check_lengths(records, places)
+    audit = {"damaged_rows": checks.count_damage(records, places, notes)}
 
     spec = with_fitting_columns(spec, list(records.columns))
     schema, labels = _find_schema(corpus, spec)
     notes.append(_describe(schema))
-    inputs = schema.inputs(records, places)
+    inputs = schema.inputs(records, places) if schema.is_table else _drain_texts(records, schema)
     rows = np.arange(len(records))
     if schema.merge_by is not None:
         ids = clean_labels(records[schema.merge_by])
@@ -116,6 +116,16 @@ def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
         label_names,
     )
     return schema, labels
+
+
+def _drain_texts(records: pd.DataFrame, schema: Schema) -> list[str]:
+    """The cleaned texts. Raw ones are let go on the way, so the corpus is never held twice."""
+    texts: list[str] = []
+    for start in range(0, len(records), _DRAINED_ROWS):
+        rows = slice(start, start + _DRAINED_ROWS)
+        texts.extend(schema.texts(records.iloc[rows]))
+        records.iloc[rows] = ""
+    return texts
 
 
 def _describe(schema: Schema) -> str:

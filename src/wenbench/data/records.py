@@ -10,8 +10,9 @@ from wenbench.data import tagged
 from wenbench.data.binary_records import parquet_records, workbook_records
 from wenbench.data.decoding import read_lines
 from wenbench.data.delimited import delimited_rows, find_delimiter, single_column_rows
-from wenbench.data.header import Reading, Row, batches, records_from_rows
 from wenbench.data.json_records import is_json_line, json_records
+from wenbench.data.reading import Reading, Row, batches
+from wenbench.data.rows import records_from_rows
 from wenbench.errors import UserError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")

@@ -59,18 +59,19 @@ class Schema:
     def inputs(self, records: pd.DataFrame, places: Sequence[str]) -> Inputs:
         """From string cells under this schema's own column names."""
         if not self.is_table:
-            parts = [clean_texts(records[column].tolist(), self._patterns) for column in self.text]
-            return (
-                parts[0]
-                if len(parts) == 1
-                else [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
-            )
+            return self.texts(records)
         table = pd.DataFrame(
             {f.name: f.values(records[f.column], places, self.decimal) for f in self.features}
         )
         if self.merge_by is None or self.merge_by not in records:
             return table
         return merge_rows(table, clean_labels(records[self.merge_by]))
+
+    def texts(self, records: pd.DataFrame) -> list[str]:
+        parts = [clean_texts(records[column].tolist(), self._patterns) for column in self.text]
+        if len(parts) == 1:
+            return parts[0]
+        return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
 
     def read_labels(self, cells: Iterable[str]) -> np.ndarray:
         """Cleaned labels, with names in place of codes; "" where there is none."""

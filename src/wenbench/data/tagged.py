@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
-from wenbench.data.header import Reading, Row
+from wenbench.data.reading import Reading, Row
 from wenbench.errors import UserError
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*?),?(?:\s+,(?=\s))?(?:\s|$)")

@@ -18,10 +18,10 @@ from wenbench.data.corpus import Places, read_corpus
 from wenbench.data.dataset import Inputs
 from wenbench.data.decoding import format_suffix, open_bytes, read_lines
 from wenbench.data.delimited import single_column_rows
-from wenbench.data.header import Reading, records_from_rows
 from wenbench.data.layout import find_layout
 from wenbench.data.locate import existing
 from wenbench.data.profile import Profile, profile_columns
+from wenbench.data.reading import Reading
 from wenbench.data.records import (
     BINARY,
     JSON,
@@ -32,6 +32,7 @@ from wenbench.data.records import (
     text_records,
     whole_lines,
 )
+from wenbench.data.rows import records_from_rows
 from wenbench.data.schema import Schema, clean_labels
 from wenbench.data.selection import labels_by_id
 from wenbench.data.spec import Column, DataSpec
@@ -199,7 +200,7 @@ def _batch(
     records: pd.DataFrame, places: Places, found: _Found, schema: Schema, spec: DataSpec
 ) -> Batch:
     notes: list[str] = []
-    checks.count_damage([records[column].tolist() for column in records.columns], places, notes)
+    checks.count_damage(records, places, notes)
     for note in notes:
         log.warning("%s", note)
     labels = None if found.label is None else schema.read_labels(records[found.label])
