@@ -73,12 +73,12 @@ class Trained:
     draws: int = 1
     scored_folds: int = 5  # 1 makes each draw a single split
     gap: float = 1.6  # between the class means; at 0 every model guesses
-    lead: float = 0.0
+    lead: float = 0.0  # of the first model; 1 is about a point, 20 well under 20 points
 
     def records(self, rng: np.random.Generator) -> list[Record]:
         true = np.arange(self.rows) % 2
         gaps = np.full((self.models, 1, 1), self.gap / np.sqrt(self.columns))
-        gaps[0] += 0.07 * self.lead / np.sqrt(self.columns)  # roughly in points
+        gaps[0] += 0.07 * self.lead / np.sqrt(self.columns)
         inputs = rng.normal(size=(self.models, self.rows, self.columns)) + gaps * true[:, None]
         draws = [self._draw(inputs, true, rng) for _ in range(self.draws)]
         return list(zip(*draws, strict=True))
@@ -99,7 +99,7 @@ class Trained:
 
 TINY_CLASSES = (1600, 1400, 1250, 1200, 1000, 1000, 750, 650, 470, 80, 70, 60, 55, 45, 35, 30)
 THREE_SEEDS = Simulated(random_models=8, seeds=3)
-# Each design, with the lead in points that its power is measured at.
+# Each design, with the lead that its power is measured at.
 DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
     "2 models": (Simulated(models=2), 1),
     "15 models": (Simulated(), 1),
@@ -125,10 +125,12 @@ DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
     ),
     "6 models, 5 folds, fit SD 0.5": (Simulated(6, 6, 1, 0.5, folds=5), 3),
     "6 models, 3 folds, fit SD 2": (Simulated(6, 6, 1, 2, folds=3), 8),
+    "15 models, 5 folds, fit SD 1.5": (Simulated(15, 15, 1, 1.5, folds=5), 6),
     "2 trained models, 5 folds": (Trained(models=2), 15),
     "2 trained models near chance, 5 folds": (Trained(models=2, gap=0.3), 20),
     "6 trained models near chance, 5 folds, 10 draws": (Trained(gap=0.3, draws=10), 20),
     "6 trained models, 5 folds": (Trained(), 20),
+    "6 trained models, 10 folds": (Trained(folds=10, scored_folds=10), 20),
     "6 trained models, 5 folds, 10 draws": (Trained(draws=10), 20),
     "6 trained models, 10 single splits": (Trained(draws=10, scored_folds=1), 20),
 }

@@ -64,8 +64,11 @@ def sampling_noise(
         within.append(by_group @ by_group * len(sums))
     floor = float(np.mean(within))
     variance = max(float(np.var(by_fold, ddof=1)), floor)
-    # The floor is known well, so where it binds the degrees of freedom are up to twice the usual.
-    freedom = (len(by_fold) - 1) * (1 + (floor / variance if variance else 0))
+    # The floor is known well, so the nearer the variance is to it, the more degrees of freedom it
+    # has: up to three times the usual, or less with too few folds to rule out unstable fits.
+    freedom: float = len(by_fold) - 1
+    if variance:
+        freedom *= 1 + min(freedom / 2, 2) * floor / variance
     one_fold = Noise.estimated(variance, variance, freedom)
     overlap = float(np.mean([held_out.test_to_train for held_out in test_sets]))
     return one_fold * (1 / len(by_fold) + overlap)
