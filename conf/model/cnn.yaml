@@ -17,7 +17,7 @@ model:
   convolution: auto  # fast on a CPU, conv1d on a GPU
 
   epochs: null  # null follows the size of the data
-  epoch_scale: 60  # then there are epoch_scale / texts^0.2 epochs
+  epoch_scale: 60  # the number of epochs is then in proportion to this
   batch_size: null
   patience: null
   learning_rate: 0.008

@@ -6,4 +6,4 @@ defaults:
 
 model:
   network: cnn_attention
-  hidden: 64
+  hidden: 32

@@ -6,5 +6,5 @@ defaults:
 
 model:
   network: cnn_lstm
-  hidden: 64
-  segments: 4
+  hidden: 32
+  segments: 3

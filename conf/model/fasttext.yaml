@@ -13,12 +13,12 @@ model:
   table_rate: 0.4  # Adagrad's rate, for the n-gram table
 
   epochs: null  # null follows the size of the data
-  epoch_scale: 30  # then there are epoch_scale / texts^0.2 epochs
+  epoch_scale: 30  # the number of epochs is then in proportion to this
   batch_size: null
   patience: null
   learning_rate: 0.004
   warmup: 0.1
   weight_decay: 0.0
-  label_smoothing: 0.0
+  label_smoothing: 0.1
   token_dropout: 0.1
   precision: auto

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wenbench.errors import UserError
+from wenbench.features.ragged import Ragged
 from wenbench.models.base import Labelled
 from wenbench.neural.batches import prediction_batches, training_batches
 from wenbench.neural.device import resolve_device, resolve_precision
@@ -54,12 +55,13 @@ def test_batches_mix_classes_that_are_sorted_in_the_data():
 
 def test_the_recipe_follows_the_data_unless_it_is_set():
     small, large, long = (
-        Recipe().plan(np.full(texts, length))
-        for texts, length in [(2000, 20), (90_000, 20), (90_000, 2000)]
+        Ragged.end_to_end(np.empty(0), np.full(texts, length), piece_length=512)
+        for texts, length in [(2000, 20), (90_000, 20), (90_000, 9000)]
     )
-    assert small.epochs > large.epochs
-    assert max(small.batch_size, long.batch_size) < large.batch_size
-    plan = Recipe(epochs=2, batch_size=7, patience=1).plan(np.full(2000, 20))
+    follow = Recipe().plan
+    assert min(follow(small).epochs, follow(long).epochs) > follow(large).epochs
+    assert max(follow(small).batch_size, follow(long).batch_size) < follow(large).batch_size
+    plan = Recipe(epochs=2, batch_size=7, patience=1).plan(small)
     assert (plan.epochs, plan.batch_size, plan.patience) == (2, 7, 1)
 
 
@@ -86,6 +88,15 @@ def test_early_stopping_restores_the_best_weights(build, fit, toy):
     assert len(accuracies) == context.chosen["best_epoch"] + 2 < 40
     restored = np.mean(model.scores(valid.inputs).argmax(1) == valid.targets)
     assert restored == max(accuracies) > accuracies[-1]
+
+
+@pytest.mark.parametrize("strangers", [9, 45])
+def test_a_validation_label_that_training_lacks_is_an_error(build, fit, toy, strangers):
+    valid = toy(45, seed=1)
+    valid.targets[:strangers] = -1
+    context = fit(build("cnn"), valid=valid)
+    assert np.isfinite([value for *_, value in context.curves]).all()
+    assert max(curve(context, "accuracy/valid"), default=0) == pytest.approx(1 - strangers / 45)
 
 
 @pytest.mark.parametrize("size", [0, 1, 5])

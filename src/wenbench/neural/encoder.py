@@ -47,7 +47,7 @@ class Encoder(nn.Module):
             pooled = [best_sums(*pair) for pair in self._tables_and_windows(ids, starts)]
         else:
             pooled = self._by_conv1d(ids, starts)
-        return (torch.cat(pooled, -1).view(len(ids), segments, -1) + self.bias).relu()
+        return torch.cat(pooled, -1).add_(self.bias).relu_().view(len(ids), segments, -1)
 
     @torch.no_grad()
     def winning_spans(self, ids: Tensor, segments: int) -> tuple[Tensor, Tensor]:

@@ -11,6 +11,9 @@ from wenbench.models.base import Reason
 from wenbench.neural.dropout import Dropout
 from wenbench.neural.encoder import Encoder
 
+# Hundreds of positive features push a gate the same way at each step, and would saturate it.
+GATE_INPUT_SCALE = 0.1
+
 
 class Network(nn.Module):
     """Built from a vocabulary size, a number of classes and settings; maps padded ids to logits."""

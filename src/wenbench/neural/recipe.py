@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
+from wenbench.features.ragged import Ragged
 
 _TOKENS_PER_BATCH = 1 << 16
+_LARGEST_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,14 @@ class Recipe:
     token_dropout: float = 0.1
     precision: str = "auto"
 
-    def plan(self, lengths: np.ndarray) -> "Plan":
+    def plan(self, train: Ragged) -> "Plan":
         """Fill in what was left open: more texts take larger batches and fewer epochs."""
-        texts = len(lengths)
-        wanted = min(0.75 * math.sqrt(texts), _TOKENS_PER_BATCH / max(lengths.mean(), 1), 256)
+        texts, read = len(train.lengths), max(train.piece_lengths.mean(), 1)
+        wanted = min(0.75 * math.sqrt(texts), _TOKENS_PER_BATCH / read, _LARGEST_BATCH)
         batch_size = self.batch_size or 2 ** round(math.log2(max(wanted, 2)))
-        epochs = self.epochs or max(3, round(self.epoch_scale * texts**-0.2))
+        # An epoch reads one piece of each text, so longer texts need more of them.
+        pieces = max(train.lengths.mean() / read, 1)
+        epochs = self.epochs or max(3, round(self.epoch_scale * (pieces / texts) ** 0.2))
         return Plan(epochs, batch_size, self.patience or max(3, epochs // 2))
 
     def pace(self, progress: float) -> float:

@@ -33,7 +33,7 @@ class Examples:
 class Trainer:
     def __init__(self, network: Branches, recipe: Recipe, train: Examples, valid: Examples) -> None:
         self.network, self.recipe, self.train, self.valid = network, recipe, train, valid
-        self.plan = recipe.plan(train.inputs[0].piece_lengths)
+        self.plan = recipe.plan(train.inputs[0])
         self.device = network.device.type
         self.precision = resolve_precision(recipe.precision, self.device)
         self.optimizer = Optimizer(network, recipe)
@@ -112,16 +112,18 @@ class Trainer:
         return ids
 
     def _validate(self) -> dict[str, float]:
-        if not len(self.valid.targets):
+        targets = self.valid.targets
+        known = targets >= 0  # a label that training lacks has no loss, and counts as an error
+        if not known.any():
             return {}
         scores = self.network.eval().scores(self.valid.inputs)
         return {
-            "loss/valid": self._loss(torch.from_numpy(scores), self.valid.targets).item(),
-            "accuracy/valid": float(np.mean(scores.argmax(1) == self.valid.targets)),
+            "loss/valid": self._loss(torch.from_numpy(scores[known]), targets[known]).item(),
+            "accuracy/valid": float(np.mean(scores.argmax(1) == targets)),
         }
 
     def _keep_if_best(self, progress: Progress, measures: dict[str, float]) -> None:
-        if len(self.valid.targets) < FEWEST_TO_CHOOSE_BY:
+        if np.sum(self.valid.targets >= 0) < FEWEST_TO_CHOOSE_BY:
             progress.best_epoch = progress.epoch
         elif measures["accuracy/valid"] >= progress.best_accuracy:
             progress.best_epoch, progress.best_accuracy = progress.epoch, measures["accuracy/valid"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from wenbench.neural.network import ConvNetwork
+from wenbench.neural.network import GATE_INPUT_SCALE, ConvNetwork
 
 
 class CnnAttention(ConvNetwork):
@@ -16,7 +16,7 @@ class CnnAttention(ConvNetwork):
         )
 
     def attention(self, pooled: Tensor) -> Tensor:
-        return self.gate(pooled)
+        return self.gate(GATE_INPUT_SCALE * pooled)
 
     def summarise(self, pooled: Tensor) -> Tensor:
         # Doubled, so that the weights start near 1 and the network starts as the plain CNN.

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wenbench.neural.network import ConvNetwork
+from wenbench.neural.network import GATE_INPUT_SCALE, ConvNetwork
 from wenbench.neural.recurrent import Lstm
 
 
@@ -18,8 +18,9 @@ class CnnLstm(ConvNetwork):
         self.reader = self.reader_type(self.encoder.size, hidden)
 
     def summarise(self, pooled: Tensor) -> Tensor:
+        # The maximum over segments. As pooling, its backward pass is cheaper than amax's.
         strongest = functional.max_pool2d(pooled[:, None].permute(0, 3, 1, 2), (1, self.segments))
-        return torch.cat([strongest.flatten(1), self.reader(pooled)], 1)
+        return torch.cat([strongest.flatten(1), self.reader(GATE_INPUT_SCALE * pooled)], 1)
 
 
 NETWORK = CnnLstm
