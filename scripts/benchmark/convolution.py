@@ -72,7 +72,7 @@ def rows(
             times: dict[str, list[float]] = {name: [] for name in networks}
             for name, network in networks.items():
                 is_textbook = name == "textbook"
-                run = prepare(network.to(device), not is_textbook)
+                run = prepare(network.to(device))
                 for ids in batches:
                     ready = (ids if is_textbook else _trimmed(ids)).to(device)
                     times[name].append(_timed(run, ready, clock))
@@ -102,10 +102,10 @@ def _trimmed(ids: Tensor) -> Tensor:
     return ids[:, : max(longest, *textbook.WIDTHS)].contiguous()
 
 
-def _training(network: nn.Module, fused: bool) -> Work:
-    optimizer = torch.optim.Adam(
-        network.train().parameters(), textbook.LEARNING_RATE, fused=fused or None
-    )
+def _training(network: nn.Module) -> Work:
+    fused = None if isinstance(network, textbook.TextbookCnn) else True
+    parameters = network.train().parameters()
+    optimizer = torch.optim.Adam(parameters, textbook.LEARNING_RATE, fused=fused)
 
     def step(ids: Tensor) -> None:
         optimizer.zero_grad()
@@ -116,7 +116,7 @@ def _training(network: nn.Module, fused: bool) -> Work:
     return step
 
 
-def _prediction(network: nn.Module, fused: bool) -> Work:
+def _prediction(network: nn.Module) -> Work:
     return torch.no_grad()(network.eval().__call__)
 
 

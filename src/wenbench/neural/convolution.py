@@ -15,7 +15,7 @@ from torch.nn import functional
 # So many window sums are made at a time, which keeps them in the processor's cache.
 _SUMS_AT_A_TIME = 1 << 19
 # oneDNN compiles a kernel for each shape that it meets, so row counts are rounded up to this.
-ROW_MULTIPLE = 64
+_ROW_MULTIPLE = 64
 
 
 def distinct(ids: Tensor, vocabulary: int) -> tuple[Tensor, Tensor]:
@@ -23,7 +23,7 @@ def distinct(ids: Tensor, vocabulary: int) -> tuple[Tensor, Tensor]:
     used = torch.bincount(ids.flatten(), minlength=vocabulary) > 0
     tokens = used.nonzero().flatten()
     places = (used.cumsum(0) - 1)[ids]
-    return functional.pad(tokens, (0, -len(tokens) % ROW_MULTIPLE)), places
+    return functional.pad(tokens, (0, -len(tokens) % _ROW_MULTIPLE)), places
 
 
 def tap_table(embedded: Tensor, weight: Tensor) -> Tensor:
@@ -79,8 +79,9 @@ class _BestSums(torch.autograd.Function):
 
 
 def _product(rows: Tensor, weight: Tensor) -> Tensor:
-    if torch.is_autocast_enabled(rows.device.type) or len(rows) % ROW_MULTIPLE:
+    if torch.is_autocast_enabled(rows.device.type) or len(rows) % _ROW_MULTIPLE:
         return functional.linear(rows, weight)
     # As a 1x1 convolution it goes to oneDNN, which on AMD processors is twice as fast as MKL.
+    # PyTorch sends it there only for a batch of at least 16 images.
     image = rows.view(16, 1, -1, rows.shape[1]).permute(0, 3, 1, 2)
     return functional.conv2d(image, weight[..., None, None]).permute(0, 2, 3, 1).flatten(0, 2)

@@ -21,7 +21,7 @@ from wenbench.neural.recipe import Recipe
 from wenbench.progress import track
 
 # Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
-FEWEST_TO_CHOOSE_BY = 30
+_FEWEST_TO_CHOOSE_BY = 30
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class Trainer:
         }
 
     def _keep_if_best(self, progress: Progress, measures: dict[str, float]) -> None:
-        if np.sum(self.valid.targets >= 0) < FEWEST_TO_CHOOSE_BY:
+        if np.sum(self.valid.targets >= 0) < _FEWEST_TO_CHOOSE_BY:
             progress.best_epoch = progress.epoch
         elif measures["accuracy/valid"] >= progress.best_accuracy:
             progress.best_epoch, progress.best_accuracy = progress.epoch, measures["accuracy/valid"]
