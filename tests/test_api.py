@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -61,3 +62,9 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(code.replace('"src/', f'"{root.as_posix()}/src/'), {})
     assert "['财经']" in capsys.readouterr().out
+
+
+def test_an_array_is_a_table():
+    values = np.random.default_rng(0).normal(size=(300, 3))
+    classifier = api.train(values, np.where(values[:, 0] > 0, "up", "down"))
+    assert classifier.predict(np.array([[2.0, 0, 0], [-2, 0, 0]])) == ["up", "down"]

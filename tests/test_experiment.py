@@ -164,3 +164,39 @@ def test_an_approximate_kernel_is_labelled(wenbench, table):
 )
 def test_a_bad_setting_is_refused(wenbench, overrides, word):
     wenbench("train", *overrides).refused(word)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "word"),
+    [
+        (["model=one_class_svm", "model.target=体育", "model.nu=[0.1,0.5]"], "Sweep"),
+        (["model=one_class_svm", "model.target=体育", "features.select=chi2"], "features.select"),
+        (["model=ensemble", "model.members=[nb,one_class_svm]", "data.positive=体育"], "ensemble"),
+        (["model=ensemble", "features.chars=1"], "features"),
+        (["features.keep=10"], "features.select"),
+        (["tokenizer.pos=[noun]"], "tokenizer.pos"),
+        (["features.vocabulary=[new york]"], "new york"),
+    ],
+)
+def test_a_setting_that_could_not_take_effect_is_refused(wenbench, overrides, word):
+    wenbench("train", *overrides).refused(word)
+
+
+def test_typed_candidates_beat_the_grid_and_neighbours_fit_any_size(wenbench, table):
+    overrides = ["search.grid=true", "model.n_neighbors=[4,5000]", "model.metric=manhattan"]
+    result, _ = train(wenbench, "run", "model=knn", f"data.path={table}", *overrides)
+    assert result["chosen"]["n_neighbors"] == 4
+    assert load("run").model.head.estimator.metric == "manhattan"
+
+
+def test_class_weights_go_by_label(wenbench, table):
+    overrides = ["model=logreg", f"data.path={table}", "model.class_weight={sick:100000}"]
+    result, _ = train(wenbench, "run", *overrides)
+    assert result["metrics"]["test"]["sensitivity"] == 1 > result["metrics"]["test"]["specificity"]
+
+
+def test_a_review_of_folds_shows_each_rows_held_out_margin(wenbench, table):
+    _, predictions = train(wenbench, "run", f"data.path={table}", "split.folds=3", "review=true")
+    ranking = pd.read_csv("run/ranking.csv").set_index("place")
+    assert set(ranking["part"]) == {"test"}
+    assert ranking["margin"][predictions["place"]].tolist() == predictions["margin"].tolist()

@@ -13,5 +13,5 @@ weighting: tfidf  # tfidf, counts or presence
 sublinear: true
 relevance: 0.0  # scale each term by its relevance to the class, to this power
 select: null  # chi2, information_gain or frequent
-keep: 5000  # terms that `select` keeps
+keep: null  # terms that `select` keeps; null is 5000
 top_tfidf: null  # keep only so many terms, those with the highest total TF-IDF

@@ -1,5 +1,8 @@
 # @package _global_
 # The members' scores, added with weights that are fitted on validation data.
+defaults:
+  - override /features: null
+
 model:
   _target_: wenbench.models.ensemble.Ensemble
   members: [svm, weighted_nb, fasttext, cnn_attention]

@@ -1,20 +1,17 @@
 # @package _global_
-# Nearest neighbours: by cosine on text, and by distance on a table.
+# Nearest neighbours.
 defaults:
   - override /features: relevant_tfidf
 
 model:
   _target_: wenbench.models.classical.ClassicalModel
   estimator:
-    _target_: sklearn.neighbors.KNeighborsClassifier
+    _target_: wenbench.models.estimators.neighbours.Neighbours
   features: ${features}
   search: ${search}
 
   n_neighbors: 9
   weights: distance
-  metric: cosine
-  n_jobs: -1
-  on_tables:
-    metric: euclidean
+  metric: auto  # cosine on terms and euclidean on columns; or manhattan
   grid:
     n_neighbors: [9, 3, 27]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from wenbench import experiment
-from wenbench.classifier import Classifier
+from wenbench.classifier import Classifier, Raw, texts_or_table
 from wenbench.cli.config import Config, build_job, check_runnable, compose_jobs
 from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
@@ -21,7 +21,7 @@ from wenbench.reporting.compare import leaderboard
 
 log = logging.getLogger(__name__)
 
-Data: TypeAlias = Sequence[str] | pd.Series | pd.DataFrame | str | Path
+Data: TypeAlias = Raw | Path
 
 
 def train(
@@ -85,9 +85,7 @@ def _configs(data: Data, overrides: list[str]) -> list[Config]:
 
 def _dataset(data: Data, labels: Iterable[Any] | None, config: Config) -> Dataset:
     if not isinstance(data, str | Path):
-        return from_memory(
-            data if isinstance(data, pd.DataFrame) else list(data), labels, config.data
-        )
+        return from_memory(texts_or_table(data), labels, config.data)
     if labels is not None:
         raise UserError("A path brings its own labels. To give labels, give a list of texts too.")
     return load_dataset(config.data)

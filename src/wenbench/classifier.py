@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from wenbench.evaluation.metrics import Metrics, score
 from wenbench.models.base import Model, Reason
 from wenbench.models.kinds import pack, unpack
 
-Raw: TypeAlias = str | Sequence[str] | pd.Series | pd.DataFrame
+Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Classifier:
             "schema": self.schema.state(),
             "temperature": self.temperature,
         }
-        storage.write_state(Path(folder), state)
+        storage.write_state(Path(folder).expanduser(), state)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -136,6 +136,12 @@ class Classifier:
             raise storage.damaged(folder, f"it holds a part that is unknown ({error})") from error
 
     def _prepare(self, raw: Raw) -> Inputs:
-        if isinstance(raw, pd.DataFrame):
-            return self.schema.prepare(raw)
-        return self.schema.prepare([raw] if isinstance(raw, str) else list(raw))
+        return self.schema.prepare(texts_or_table([raw] if isinstance(raw, str) else raw))
+
+
+def texts_or_table(rows: Any) -> list[str] | pd.DataFrame:
+    """Rows with several values each, such as a 2-D array's, are a table."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    rows = list(rows)
+    return pd.DataFrame(rows) if rows and pd.api.types.is_list_like(rows[0]) else rows

@@ -82,7 +82,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
             result["model_bytes"] = storage.size_in_bytes(folder / storage.FOLDER)
             write_predictions(folder, predictions)
             if job.review:
-                write_review(folder, classifier, dataset, saved_split)
+                write_review(folder, classifier, dataset, saved_split, predictions)
             board.finish(result, predictions)
     if folder:
         write_result(folder, result)

@@ -90,6 +90,15 @@ def test_a_sweep_answers_with_its_best_run_on_validation(wenbench, tmp_path, sma
     )
 
 
+def test_a_sweep_ranked_by_macro_f1_is_judged_by_it_later_too(wenbench, tmp_path):
+    rows = [f"{n % 7},{'rare' if n % 7 == 0 and n % 3 == 0 else 'usual'}\n" for n in range(840)]
+    (tmp_path / "t.csv").write_text("x,label\n" + "".join(rows))
+    overrides = ["model=majority,svm", "data.path=t.csv", "data.kind=table", "rank_by=macro_f1"]
+    wenbench("train", "-m", *overrides, "hydra.sweep.dir=sweep").succeeded()
+    assert load("sweep").predict(pd.DataFrame({"x": [0]})) == ["rare"]
+    assert "Best: svm" in wenbench("report", "sweep").succeeded().out
+
+
 def test_predicting_with_an_svm_loads_neither_torch_nor_hydra(run):
     script = "import sys, wenbench; wenbench.load(sys.argv[1]).predict('x'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, run], text=True).split()
@@ -100,6 +109,7 @@ def test_predicting_with_an_svm_loads_neither_torch_nor_hydra(run):
 def test_mistakes_are_refused_and_lose_nothing(wenbench, run, tmp_path):
     (tmp_path / "in.csv").write_text(SPORT, "utf-8")
     (tmp_path / "empty.txt").touch()
+    wenbench("predict", run, "in.csv").refused("--input")
     wenbench("predict", "nowhere", SPORT).refused("nowhere")
     wenbench("predict", run, "--input", "absent.txt").refused("absent.txt")
     wenbench("predict", run, "--input", "empty.txt", "--output", "in.csv").refused("empty.txt")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, redirect_stdout
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         if not rows:
             raise UserError(f"{args.input or 'Standard input'} has nothing to classify.")
     if args.explain and not explained:
-        log.warning("No reasons to show: only linear models, naive Bayes and networks give them.")
+        log.warning("No reasons to show: the model knows none of these terms, or can't give any.")
     if args.output:
         print(f"Wrote {rows:,} rows to {args.output}")
     # Standard output carries one line a text and nothing else.
@@ -78,6 +79,8 @@ def _check(args: argparse.Namespace) -> None:
     need_whole("--top", args.top, 1)
     if args.texts and args.input:
         raise UserError("Give either texts or --input, not both.")
+    if len(args.texts) == 1 and os.path.isfile(args.texts[0]):  # noqa: PTH113 (Path fails on a long text)
+        raise UserError(f"To classify what is in that file, write --input {args.texts[0]}")
     if not args.texts and not args.input and sys.stdin.isatty():
         raise UserError("Give the texts to classify, or --input FILE, or pipe them in.")
     if args.output:

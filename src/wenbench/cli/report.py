@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where the files go (default: the one folder given, or outputs/report for several)",
     )
     parser.add_argument(
-        "--metric", choices=["accuracy", "macro_f1"], default="accuracy", help="what to rank by"
+        "--metric", choices=["accuracy", "macro_f1"], help="what to rank by (the runs' rank_by)"
     )
     parser.add_argument(
         "--figures",

@@ -57,6 +57,8 @@ class TermCounter(Counting):
         tokenizer = self.tokenizer or Tokenizer()
         if self.vocabulary is not None:
             words = read_word_list(self.vocabulary, "features.vocabulary")
+            if phrase := next((word for word in words if " " in word), None):
+                raise UserError(f"features.vocabulary takes single words, but has {phrase!r}.")
             self._tokenizer = tokenizer.with_words(words)
             self._indexes = {"word": NgramIndex.from_state({"tokens": words, "keys": []})}
             counts = self.transform_held_out(inputs)

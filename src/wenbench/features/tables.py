@@ -41,7 +41,11 @@ class TableEncoder:
     def names(self, columns: np.ndarray) -> list[str]:
         names: list[str] = []
         for name, categories in self._columns.items():
-            names += [name] if categories is None else [f"{name}={each}" for each in categories]
+            names += (
+                [name]
+                if categories is None
+                else [f"{name}={each or '(missing)'}" for each in categories]
+            )
         return [names[column] for column in columns]
 
     def state(self) -> State:

@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from wenbench.errors import UserError
+from wenbench.errors import UserError, need
 from wenbench.features import token_cache
 from wenbench.features.segmenters import SEGMENTERS, Segmenter, load_segmenter
 from wenbench.features.tokens import Tokens
@@ -21,6 +21,7 @@ Unit = Literal["char", "word"]
 
 # Small enough for a block's arrays to stay in the processor's cache.
 BLOCK_CHARACTERS = 300_000
+_TAG = re.compile("[a-z]{1,2}|eng|nrt|nrfg")
 DROPPABLE = {"digits": r"\d", "letters": r"[a-zß-öø-ɏ]", "punctuation": r"[^\w\s]|_"}
 
 
@@ -51,6 +52,10 @@ class Tokenizer:
         self.drop = _several(drop)
         if not set(self.drop) <= set(DROPPABLE):
             raise UserError(f"tokenizer.drop takes {', '.join(DROPPABLE)}, but got {drop!r}.")
+        for tag in self.pos:
+            need(
+                _TAG.fullmatch(str(tag)), "tokenizer.pos", tag, "jieba's tags, such as [n,v,a,eng]"
+            )
         if self.pos and self._engine().tag is None:
             raise UserError(f"{segmenter} gives no parts of speech here. Set tokenizer.pos=null.")
         self.saved_seconds = 0.0

@@ -12,6 +12,7 @@ from wenbench.models.base import State
 from wenbench.parallel import map_threads
 
 _CELLS_IN_CACHE = 200_000
+_KEEP = 5000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -22,7 +23,7 @@ class Weighting:
     sublinear: bool = True
     relevance: float = 0.0
     select: str | None = None
-    keep: int = 5000
+    keep: int | None = None
     top_tfidf: int | None = None
     unknown_terms: bool = False
 
@@ -36,7 +37,10 @@ class TermWeighter(Weighting):
         need_choice("features.select", self.select, None, *SELECTORS)
         power_fits = isinstance(self.relevance, int | float) and 0 <= self.relevance <= 4
         need(power_fits, "features.relevance", self.relevance, "a power from 0 to 4")
-        need_whole("features.keep", self.keep, 1)
+        need_whole("features.keep", self.keep, 1, None)
+        need(
+            self.select or not self.keep, "features.select", None, "set for features.keep to apply"
+        )
         need_whole("features.top_tfidf", self.top_tfidf, 1, None)
 
     def fit_transform(self, inputs: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
@@ -54,8 +58,9 @@ class TermWeighter(Weighting):
         self.sources = np.arange(len(scale))
 
         kept = np.ones(len(scale), bool)
-        if self.select and supervised:
-            kept &= SELECTORS[self.select](inputs, targets, self.keep)
+        if self.select:
+            need(supervised, "features.select", self.select, "null when there is only one class")
+            kept &= SELECTORS[self.select](inputs, targets, self.keep or _KEEP)
         if self.top_tfidf:
             kept &= best(TermWeighter().fit_transform(inputs, targets).sum(axis=0), self.top_tfidf)
         if not kept.any():

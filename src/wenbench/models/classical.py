@@ -9,10 +9,11 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
+from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import Inputs
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.splits import deal_folds
-from wenbench.errors import Unsuited, UserError
+from wenbench.errors import Unsuited, UserError, need
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner
 from wenbench.features.tables import TableEncoder
@@ -31,7 +32,7 @@ _FOLDS_WITHOUT_VALIDATION = 3
 class ClassicalModel:
     """`settings` are the estimator's parameters, and one given as a list is searched.
 
-    `grid` takes their place when `search.grid` is on, and `on_tables` adds to them for a table.
+    When `search.grid` is on, `grid` takes the place of those that are not lists already.
     """
 
     encoder: Encoder
@@ -45,15 +46,14 @@ class ClassicalModel:
         features: Features,
         search: Search | None = None,
         grid: Settings | None = None,
-        on_tables: Settings | None = None,
         **settings: Any,
     ) -> None:
         if not hasattr(features, "stages"):
             raise Unsuited("These features are for the networks. Use features=tfidf.")
         self.features = features
         self.search = search or Search()
-        self.on_tables = on_tables or {}
-        settings |= (self.search.grid and grid) or {}
+        if self.search.grid and grid:
+            settings |= {k: v for k, v in grid.items() if not isinstance(settings.get(k), list)}
         self.candidates = combinations(settings, "model")
         self.estimator = estimator
         for candidate in self.candidates:
@@ -125,7 +125,6 @@ class ClassicalModel:
         encoder, refiner = self.features.stages(context.seed)
         if isinstance(train.inputs, pd.DataFrame):
             encoder, refiner = TableEncoder(), Standardizer()
-            estimator.set_params(**self.on_tables)
         if get_tags(estimator).input_tags.positive_only and not isinstance(refiner, TermWeighter):
             raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
         if hasattr(estimator, "check_rows"):
@@ -133,6 +132,11 @@ class ClassicalModel:
         parameters = estimator.get_params()
         if "random_state" in parameters:
             estimator.set_params(random_state=context.seed)
+        if isinstance(weights := parameters.get("class_weight"), dict):
+            by_label = {clean_label(label): weight for label, weight in weights.items()}
+            need(set(by_label) <= set(context.labels), "model.class_weight", weights, "by label")
+            numbered = {context.labels.index(label): each for label, each in by_label.items()}
+            estimator.set_params(class_weight=numbered)
         if parameters.get("n_jobs") == -1:
             estimator.set_params(n_jobs=thread_count())
         return encoder, refiner, estimator
@@ -149,6 +153,10 @@ class ClassicalModel:
         refinings = combinations(asdict(refiner), "features")
         if len(refinings) * len(self.candidates) == 1:
             return refinings[0], self.candidates[0]
+        if len(np.unique(train.targets)) == 1:
+            raise UserError(
+                "With one class, a search would favour accepting everything. Sweep with -m."
+            )
         if self.search.folds or not len(valid.targets):
             folds = self.search.folds or _FOLDS_WITHOUT_VALIDATION
             trials = _cross_validation(encoded, train, folds, context.seed)

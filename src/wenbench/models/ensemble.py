@@ -28,6 +28,10 @@ class Ensemble:
         known = valid.targets >= 0
         if not known.any():
             raise UserError("An ensemble fits its weights on validation data. Raise split.valid.")
+        if any(getattr(member, "target", None) for member in self.members.values()):
+            raise UserError(
+                "A detector of one class can't join an ensemble. Set data.positive=null."
+            )
         devices = set()
         for name, member in self.members.items():
             own = _context_of_member(name, context)

@@ -15,15 +15,8 @@ from wenbench.models.base import State
 from wenbench.models.kernels import KernelHead
 from wenbench.models.linear import LinearHead
 
-# Plain data that scikit-learn's trees and neighbour searches hold, and that skops asks about.
-_TRUSTED = {
-    "numpy.dtype",
-    "scipy.sparse._csr.csr_array",
-    "sklearn.metrics._dist_metrics.EuclideanDistance64",
-    "sklearn.neighbors._ball_tree.BallTree",
-    "sklearn.neighbors._kd_tree.KDTree",
-    "sklearn.tree._tree.Tree",
-}
+# Plain data that scikit-learn's estimators hold, and that skops asks about.
+_TRUSTED = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
 # Keeps a class with no vote at all from being infinitely unlikely.
 _LEAST_PROBABILITY = 1e-2
 

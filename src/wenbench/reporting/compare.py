@@ -11,7 +11,7 @@ from wenbench.reporting.entries import group_runs
 from wenbench.reporting.figures import save_figures
 from wenbench.reporting.page import as_html
 from wenbench.reporting.ranking import Comparison, rank_entries
-from wenbench.reporting.runs import Problem, Run, load_runs
+from wenbench.reporting.runs import Problem, Run, asked_metric, load_runs
 from wenbench.reporting.verdict import verdict
 from wenbench.results import Result, write_csv
 
@@ -19,7 +19,7 @@ REPORT_FILE = "report.html"
 
 
 def write_report(
-    paths: Sequence[Path], out: Path, metric: str = "accuracy", figures: Sequence[str] = ()
+    paths: Sequence[Path], out: Path, metric: str | None = None, figures: Sequence[str] = ()
 ) -> list[Comparison]:
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
@@ -27,7 +27,7 @@ def write_report(
     """
     runs, problems = load_runs(paths)
     entries, repeated = group_runs(runs)
-    comparisons = rank_entries(entries, metric)
+    comparisons = rank_entries(entries, metric or asked_metric(run.result for run in runs))
     problems += repeated
 
     write_csv(out / "leaderboard.csv", tables.leaderboard_frame(comparisons, problems))
@@ -46,7 +46,7 @@ def write_report(
 
 
 def leaderboard(
-    results: Sequence[Result], predictions: Sequence[pd.DataFrame | None], metric: str = "accuracy"
+    results: Sequence[Result], predictions: Sequence[pd.DataFrame | None]
 ) -> pd.DataFrame:
     """The table of leaderboard.csv for runs in memory; `.attrs["verdict"]` has it in words.
 
@@ -59,7 +59,7 @@ def leaderboard(
             problems.append(Problem("", result["model"], result["status"], reason))
         else:
             runs.append(Run(result, rows))
-    comparisons = rank_entries(group_runs(runs)[0], metric)
+    comparisons = rank_entries(group_runs(runs)[0], asked_metric(run.result for run in runs))
     frame = tables.leaderboard_frame(comparisons, problems)
     frame.attrs["verdict"] = "\n".join(line for each in comparisons for line in verdict(each))
     return frame.drop(columns="best_run", errors="ignore")

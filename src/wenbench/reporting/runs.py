@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -70,7 +70,7 @@ def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Problem]]:
     )
 
 
-def best_on_validation(folder: Path, metric: str = "accuracy") -> Path:
+def best_on_validation(folder: Path) -> Path:
     """A run folder itself, or the run in a sweep that scored best on validation."""
     if (folder / RESULT_FILE).exists():
         return folder
@@ -85,10 +85,17 @@ def best_on_validation(folder: Path, metric: str = "accuracy") -> Path:
             f"The runs in {folder} were trained on different data, so none is the best.\n"
             f"Name one run's folder, such as {next(iter(finished))}"
         )
+    metric = asked_metric(finished.values())
     scores = {run: validation_score(result, metric) for run, result in finished.items()}
     if len(scores) > 1 and set(scores.values()) == {None}:
         raise UserError(f"The runs in {folder} have no validation scores. Name one run's folder.")
     return max(scores, key=lambda run: scores[run] or 0)
+
+
+def asked_metric(results: Iterable[Result]) -> str:
+    """The `rank_by` that these runs were started with, if they agree on one."""
+    asked = {result["provenance"].get("settings", {}).get("rank_by") for result in results}
+    return "macro_f1" if asked == {"macro_f1"} else "accuracy"
 
 
 def validation_score(result: Result, metric: str) -> float | None:
