@@ -7,6 +7,8 @@ data:
   classes: [M, I]
   positive: M
 
+rank_by: macro_f1
+
 split:
   folds: 20
 

@@ -3,6 +3,8 @@
 defaults:
   - override /data: assessments
 
+rank_by: macro_f1
+
 split:
   valid: 0.2
   test: 0.1

@@ -10,6 +10,7 @@ ngram: 3
 features:
   words: 1
   chars: ${ngram}
+  min_count: 2  # the information gain of a term that occurs once says only how rare its class is
   top_tfidf: 40000
   select: information_gain
-  keep: 20000
+  keep: [20000, 2000]
