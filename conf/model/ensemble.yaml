@@ -5,4 +5,4 @@ defaults:
 
 model:
   _target_: wenbench.models.ensemble.Ensemble
-  members: [svm, weighted_nb, fasttext, cnn_attention]
+  members: [svm, knn, cnn_lstm, cnn_nlstm]

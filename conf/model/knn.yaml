@@ -10,7 +10,7 @@ model:
   features: ${features}
   search: ${search}
 
-  n_neighbors: 9
+  n_neighbors: auto  # the training rows to the power 0.3: 9 of 1,500, 30 of 87,000
   weights: distance
   metric: auto  # cosine on terms and euclidean on columns; or manhattan
   grid:

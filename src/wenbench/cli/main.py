@@ -1,6 +1,8 @@
 """The `wenbench` command: pick a subcommand, and turn a mistake into a line or two."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -29,6 +31,7 @@ class Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None, program: str | None = None) -> int:
     """Run a command and return its exit status. `program` is what the user typed to get here."""
     arguments = sys.argv[1:] if arguments is None else list(arguments)
+    _collect_garbage_rarely()
     console.tolerate_any_text()
     console.already_shown.clear()
     try:
@@ -47,6 +50,12 @@ def main(arguments: Sequence[str] | None = None, program: str | None = None) -> 
     except KeyboardInterrupt as interrupt:
         print("\nInterrupted.", *getattr(interrupt, "__notes__", []), file=sys.stderr)
         return INTERRUPTED
+
+
+def _collect_garbage_rarely() -> None:
+    """Imports and corpora make millions of objects that stay, and each collection walks them."""
+    gc.set_threshold(100_000, 10, 10)
+    atexit.register(gc.freeze)
 
 
 def _dispatch(arguments: list[str], program: str | None) -> int:
