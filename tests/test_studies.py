@@ -54,8 +54,9 @@ def test_grant_review_ranks_each_proposal_once_and_marks_what_to_review(wenbench
 def test_patents_compares_its_features_with_the_majority(wenbench, tmp_path):
     pytest.importorskip("spacy")
     pytest.importorskip("gensim")
-    _, runs = study(wenbench, tmp_path, "patents", "split.folds=2", "features.epochs=20")
+    done, runs = study(wenbench, tmp_path, "patents", "split.folds=2", "features.epochs=20")
     assert len(runs) == 7
+    assert "majority features" not in done.out
     for result in runs.values():
         assert bool(result["flags"]) == (result["model"] == "majority")
 

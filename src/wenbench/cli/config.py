@@ -82,7 +82,11 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
         settings = plain(composed, resolve=True)
         if members := settings.get("model", {}).get("members"):
             settings["model"]["members"] = _compose_members(loader, composed, members)
-    choices = hydra.runtime.choices
+    choices = dict(hydra.runtime.choices)
+    if "features" not in settings.get("model", {}):
+        # Or a sweep over features would name this model's one run after the first of them.
+        settings.pop("features", None)
+        choices.pop("features", None)
     config = Config(
         settings,
         {group: choice for group, choice in choices.items() if not group.startswith("hydra/")},
@@ -103,7 +107,7 @@ def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[s
         alone = loader.compose([quote_override(f"model={name}")])
         if "members" in alone.model:
             raise UserError(f"{name} is an ensemble itself. Take it out of model.members.")
-        own = {key: alone[key] for key in ("model", "features")}
+        own = {key: alone[key] for key in ("model", "features") if key in alone}
         members[name] = OmegaConf.to_container(OmegaConf.create(shared | own).model, resolve=True)
     return members
 
