@@ -3,7 +3,7 @@ _target_: wenbench.features.vectorizer.TextVectorizer
 tokenizer: ${tokenizer}
 cache: true
 
-words: auto  # longest run of words: 1 for Chinese, 2 for other text; 0 for none
+words: auto  # longest run of words: 1 for Chinese (0 if long), 2 for other text
 chars: auto  # longest run of characters: 2 for Chinese, 0 for other text
 min_count: auto  # 2 in a large corpus, else 1
 max_terms: 1000000  # of each kind and length

@@ -11,7 +11,7 @@ from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from wenbench import TextVectorizer, UserError, WeightedNaiveBayes
+from wenbench import TextVectorizer, Tokenizer, UserError, WeightedNaiveBayes
 from wenbench.features import ngrams, term_scores, tokenizer, weights
 
 TEXTS = st.lists(st.text("北京天安门好ab1😀", max_size=12), min_size=1, max_size=12)
@@ -82,6 +82,13 @@ def test_the_mix_of_terms_follows_the_language():
     assert list(english) == ["converter", "power", "power converter"]
 
 
+def test_long_chinese_documents_get_words_only_when_asked():
+    document = ["天安门广场" * 500]
+    assert "天安门广场" not in TextVectorizer().fit(document).get_feature_names_out()
+    for asking in ({"words": 1}, {"chars": 0}, {"tokenizer": Tokenizer(user_dict=["蓝瘦香菇"])}):
+        assert "天安门广场" in TextVectorizer(**asking).fit(document).get_feature_names_out()
+
+
 def test_a_fixed_vocabulary_gives_its_words_in_order_even_if_jieba_would_cut_them():
     vectorizer = TextVectorizer(vocabulary=["蓝瘦香菇", "北京", "上海"], weighting="counts")
     assert vectorizer.fit_transform(["北京蓝瘦香菇北京"]).toarray().tolist() == [[1, 2, 0]]
@@ -91,7 +98,7 @@ def test_information_gain_is_mutual_information_with_presence(headlines):
     texts, labels = headlines[0][:200], headlines[1][:200]
     counts = TextVectorizer(words=0, chars=1, weighting="counts").fit_transform(texts)[:, :150]
     targets = np.unique(labels, return_inverse=True)[1]
-    gain, entropy, _ = term_scores.presence_information(counts, targets, equal_classes=False)
+    gain, entropy = term_scores.presence_information(counts, targets, equal_classes=False)
     present = counts.toarray().T > 0
     np.testing.assert_allclose(gain, [mutual_info_score(p, labels) for p in present], atol=1e-12)
     np.testing.assert_allclose(entropy, [mutual_info_score(p, p) for p in present], atol=1e-12)

@@ -29,7 +29,9 @@ def fold_widths(text: str) -> str:
 def clean_texts(texts: Iterable[str], patterns: Sequence[re.Pattern[str]] = ()) -> list[str]:
     cleaned = []
     for text in texts:
-        text = fold_widths(_INVISIBLE.sub("", text))
+        if not text.isprintable() or "\ufffd" in text:
+            text = _INVISIBLE.sub("", text)
+        text = fold_widths(text)
         for pattern in patterns:
             text = pattern.sub("", text.replace("\r\n", "\n"))
         cleaned.append(" ".join(text.split()))

@@ -21,6 +21,7 @@ from wenbench.progress import track
 LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.
 _CHARACTERS_OF_A_LARGE_CORPUS = 500_000
+_CHARACTERS_OF_A_LONG_DOCUMENT = 2_000
 # With `unknown_terms`, each of a text's unknown terms takes one of these in turn.
 _SPARE_COLUMNS = 4096
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
@@ -112,15 +113,22 @@ class TermCounter(Counting):
         return counter
 
     def _planned_indexes(self, texts: Sequence[str]) -> dict[Unit, NgramIndex]:
-        # Character pairs help in Chinese but are noise in English, where word pairs help.
-        words, chars = (1, 2) if is_chinese(texts) else (2, 0 if self.words else 2)
+        characters = sum(map(len, texts))
+        if is_chinese(texts):
+            # In long documents, segmenting takes half the time and character pairs say as much.
+            long = characters > _CHARACTERS_OF_A_LONG_DOCUMENT * len(texts)
+            asked_for = self._tokenizer.user_dict or self._tokenizer.segmenter != "rjieba"
+            words, chars = int(bool(asked_for) or not long or self.chars in (0, 1)), 2
+        else:
+            # Character pairs are noise in English, where word pairs help.
+            words, chars = 2, 0 if self.words else 2
         longest: dict[Unit, int] = {
             "word": words if self.words == "auto" else self.words,
             "char": chars if self.chars == "auto" else self.chars,
         }
         least = self.min_count
         if least == "auto":
-            large = sum(map(len, texts)) > _CHARACTERS_OF_A_LARGE_CORPUS
+            large = characters > _CHARACTERS_OF_A_LARGE_CORPUS
             least = 2 if large and not self.unknown_terms else 1
         return {u: NgramIndex(int(n), least, self.max_terms) for u, n in longest.items() if n}
 

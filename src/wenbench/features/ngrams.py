@@ -128,7 +128,7 @@ def _add_up(tallies: Iterator[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarra
 
 def _merge(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     keys, counts = map(np.concatenate, zip(*tallies, strict=True))
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")  # the one that profits from sorted runs
     distinct, repeats = runs(keys[order])
     return distinct, np.add.reduceat(counts[order], np.cumsum(repeats) - repeats)
 

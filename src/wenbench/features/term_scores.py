@@ -18,6 +18,13 @@ def row_ranges(cells_before: np.ndarray, cells: int) -> list[tuple[int, int]]:
     return list(pairwise([0, *cuts.tolist(), len(cells_before) - 1]))
 
 
+def document_frequency(counts: sparse.csr_array) -> np.ndarray:
+    """The number of texts that have each term."""
+    parts = np.array_split(counts.indices, 2 + counts.nnz // _CELLS_AT_ONCE)
+    tallies = map_threads(lambda part: np.bincount(part, minlength=counts.shape[1]), parts)
+    return sum(tallies, np.zeros(counts.shape[1], np.int64))
+
+
 def class_totals(
     matrix: sparse.csr_array, targets: np.ndarray, presence: bool = False
 ) -> Iterator[np.ndarray]:
@@ -39,17 +46,16 @@ def class_totals(
 
 def presence_information(
     counts: sparse.csr_array, targets: np.ndarray, equal_classes: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each term's mutual information with the class, its entropy, and the texts that have it."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's mutual information with the class, and its entropy."""
     sizes = np.unique(targets, return_counts=True)[1]
     priors = np.full(len(sizes), 1 / len(sizes)) if equal_classes else sizes / sizes.sum()
-    chance, entropy_within, texts = np.zeros((3, counts.shape[1]))
+    chance, entropy_within = np.zeros((2, counts.shape[1]))
     for size, prior, having in zip(sizes, priors, class_totals(counts, targets, True), strict=True):
-        texts += having
         chance += having * (prior / size)
         entropy_within += (prior * _entropy(np.arange(size + 1) / size)).take(having)
     entropy = _entropy(np.minimum(chance, 1))
-    return np.maximum(entropy - entropy_within, 0), entropy, texts
+    return np.maximum(entropy - entropy_within, 0), entropy
 
 
 def best(scores: np.ndarray, count: int) -> np.ndarray:

@@ -20,7 +20,7 @@ from wenbench.progress import track
 Unit = Literal["char", "word"]
 
 # Small enough for a block's arrays to stay in the processor's cache.
-BLOCK_CHARACTERS = 300_000
+BLOCK_CHARACTERS = 500_000
 _TAG = re.compile("[a-z]{1,2}|eng|nrt|nrfg")
 DROPPABLE = {"digits": r"\d", "letters": r"[a-zß-öø-ɏ]", "punctuation": r"[^\w\s]|_"}
 

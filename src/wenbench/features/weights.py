@@ -7,7 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from wenbench.errors import UserError, need, need_choice, need_whole
-from wenbench.features.term_scores import SELECTORS, best, presence_information, row_ranges
+from wenbench.features.term_scores import (
+    SELECTORS,
+    best,
+    document_frequency,
+    presence_information,
+    row_ranges,
+)
 from wenbench.models.base import State
 from wenbench.parallel import map_threads
 
@@ -44,13 +50,14 @@ class TermWeighter(Weighting):
         need_whole("features.top_tfidf", self.top_tfidf, 1, None)
 
     def fit_transform(self, inputs: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
-        # With one class there is nothing to be relevant to.
-        supervised = len(np.unique(targets)) > 1
-        information, entropy, texts = presence_information(inputs, targets, equal_classes=True)
+        texts = document_frequency(inputs)
         scale = np.ones(len(texts))
         if self.weighting == "tfidf":
             scale = np.log((1 + len(targets)) / (1 + texts)) + 1
+        # With one class there is nothing to be relevant to.
+        supervised = targets.min() < targets.max()
         if self.relevance and supervised:
+            information, entropy = presence_information(inputs, targets, equal_classes=True)
             # Raw mutual information grows with frequency; its share of the entropy doesn't.
             scale *= (information / np.maximum(entropy, 1e-12)) ** self.relevance
         # In a fold, terms that only the held-out part has are as unknown as in a new text.

@@ -15,6 +15,7 @@ from wenbench.models.linear import LinearHead
 Namer: TypeAlias = Callable[[np.ndarray], list[str]]
 
 TERMS_KEPT = 30
+_COMMON_TERMS = 3000
 
 
 def contributions(
@@ -47,6 +48,7 @@ def strongest_features(
     picks = []
     for target, (total, size) in enumerate(zip(totals, np.bincount(targets[rows]), strict=True)):
         columns = np.flatnonzero(total)
+        columns = columns[np.argsort(-total[columns])[:_COMMON_TERMS]]
         amounts = total[columns] / size * head.pull(columns)[:, target]
         order = np.argsort(-amounts)[: 3 * TERMS_KEPT]
         picks.append((columns[order], amounts[order]))
@@ -55,7 +57,7 @@ def strongest_features(
 
 
 def _spread(rows: np.ndarray) -> np.ndarray:
-    return rows[:: max(1, len(rows) // 500)]
+    return rows[:: max(1, len(rows) // 100)]
 
 
 def _ranked(names: list[str] | np.ndarray, amounts: np.ndarray) -> list[Reason]:
