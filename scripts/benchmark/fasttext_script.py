@@ -6,6 +6,7 @@ answers as JSON. Its words come from rjieba, so that segmenting doesn't hold it 
 
 import json
 import os
+import random
 import sys
 from pathlib import Path
 
@@ -29,8 +30,11 @@ def read(path: Path, unit: str) -> list[tuple[str, str]]:
 if __name__ == "__main__":
     folder, unit = Path(sys.argv[1]), sys.argv[2]
     prepared = folder / "fasttext.txt"
+    # fastText reads its file in order, and does badly on one that is sorted by class.
+    rows = read(folder / "train.txt", unit)
+    random.Random(0).shuffle(rows)
     with prepared.open("w", encoding="utf-8") as file:
-        file.writelines(f"__label__{a} {b}\n" for a, b in read(folder / "train.txt", unit))
+        file.writelines(f"__label__{a} {b}\n" for a, b in rows)
     model = fasttext.train_supervised(
         str(prepared), thread=os.cpu_count(), verbose=0, **RECIPES[unit]
     )

@@ -19,6 +19,9 @@ from wenbench.parallel import map_threads
 
 UNKNOWN = -1
 _SHIFT = 32
+# pandas hashes an integer by folding its halves together, so our keys would often collide.
+# Multiplying by an odd number spreads them, and loses nothing.
+_SCRAMBLE = 0x1E3779B97F4A7C15
 _TALLIES_BEFORE_MERGING = 20_000_000
 
 
@@ -28,7 +31,7 @@ class NgramIndex:
     min_count: int = 1
     max_terms: int | None = None  # of each order; the most frequent are kept
     _numbers: dict[str, int] = field(default_factory=dict, init=False, repr=False)
-    _keys: list[pd.Index] = field(default_factory=list, init=False, repr=False)
+    _tables: list["_Table"] = field(default_factory=list, init=False, repr=False)
 
     def fit(self, blocks: Iterable[Tokens]) -> Self:
         """Learn the n-grams of `blocks`, which are gone through once for each order."""
@@ -39,10 +42,10 @@ class NgramIndex:
         types = sorted(totals)
         kept = self._frequent(np.fromiter(map(totals.__getitem__, types), np.int64, len(types)))
         self._numbers = {types[place]: number for number, place in enumerate(kept.tolist())}
-        self._keys = []
+        self._tables = []
         for _ in range(1, self.longest):
             keys, counts = _add_up(map_threads(self._tally_next_order, blocks))
-            self._keys.append(_hashed(keys[self._frequent(counts)]))
+            self._tables.append(_Table(keys[self._frequent(counts)]))
         return self
 
     @property
@@ -51,14 +54,14 @@ class NgramIndex:
 
     @property
     def sizes(self) -> list[int]:
-        return [len(self._numbers), *map(len, self._keys)]
+        return [len(self._numbers), *map(len, self._tables)]
 
     def lookup(self, block: Tokens) -> list[np.ndarray]:
         """For each order, the number of the n-gram that starts at each position."""
         known = map(self._numbers.get, block.types, repeat(UNKNOWN))
         orders = [np.fromiter(known, np.int32, len(block.types)).take(block.ids)]
-        for keys in self._keys:
-            orders.append(_places(keys, _extend(orders, block)))
+        for table in self._tables:
+            orders.append(table.places(_extend(orders, block)))
         return orders
 
     def names(self, numbers: np.ndarray, separator: str = "") -> list[str]:
@@ -69,20 +72,20 @@ class NgramIndex:
         for order in range(len(self.sizes)):
             here = (starts[order] <= numbers) & (numbers < starts[order + 1])
             prefixes, tails = numbers[here] - starts[order], ""
-            for keys in reversed(self._keys[:order]):
-                prefixes, last = np.divmod(keys.to_numpy()[prefixes], 1 << _SHIFT)
+            for table in reversed(self._tables[:order]):
+                prefixes, last = np.divmod(table.keys[prefixes], 1 << _SHIFT)
                 tails = separator + tokens[last] + tails
             names[here] = tokens[prefixes] + tails
         return names.tolist()
 
     def state(self) -> State:
-        return {"tokens": self.tokens, "keys": [keys.to_numpy() for keys in self._keys]}
+        return {"tokens": self.tokens, "keys": [table.keys for table in self._tables]}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         index = cls(longest=1 + len(state["keys"]))
         index._numbers = dict(zip(state["tokens"], range(len(state["tokens"])), strict=True))
-        index._keys = [_hashed(keys) for keys in state["keys"]]
+        index._tables = [_Table(keys) for keys in state["keys"]]
         return index
 
     def _frequent(self, counts: np.ndarray) -> np.ndarray:
@@ -133,12 +136,17 @@ def _merge(tallies: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np
     return distinct, np.add.reduceat(counts[order], np.cumsum(repeats) - repeats)
 
 
-def _hashed(keys: np.ndarray) -> pd.Index:
-    index = pd.Index(keys)
-    # pandas builds its hash table on first use, which must not happen on several threads.
-    _places(index, np.array([UNKNOWN]))
-    return index
+class _Table:
+    """Keys, and the place of any key among them."""
 
+    def __init__(self, keys: np.ndarray) -> None:
+        self.keys = keys
+        self._index = pd.Index(keys * _SCRAMBLE, copy=False)
+        # pandas builds its hash table on first use, which must not happen on several threads.
+        self.places(np.array([UNKNOWN], np.int64))
 
-def _places(index: pd.Index, keys: np.ndarray) -> np.ndarray:
-    return index.get_indexer(pd.Index(keys, copy=False)).astype(np.int32)
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def places(self, keys: np.ndarray) -> np.ndarray:
+        return self._index.get_indexer(pd.Index(keys * _SCRAMBLE, copy=False)).astype(np.int32)
