@@ -68,3 +68,11 @@ def test_an_array_is_a_table():
     values = np.random.default_rng(0).normal(size=(300, 3))
     classifier = api.train(values, np.where(values[:, 0] > 0, "up", "down"))
     assert classifier.predict(np.array([[2.0, 0, 0], [-2, 0, 0]])) == ["up", "down"]
+
+
+def test_an_unsuited_model_is_listed_with_its_reason():
+    values = np.random.default_rng(0).normal(size=(60, 2))
+    table = api.compare(values, values[:, 0] > 0, models=["svm", "nb"]).set_index("model")
+    assert table["status"].to_dict() == {"svm": "ok", "nb": "skipped"}
+    assert "table" in table["reason"]["nb"]
+    assert api.compare(values, values[:, 0] > 0, models=["nb"])["status"].tolist() == ["skipped"]

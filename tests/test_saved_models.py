@@ -44,7 +44,10 @@ def test_every_model_stands_alone(wenbench, tmp_path, small_corpus, tiny_encoder
     table = pd.DataFrame(values, columns=list("abc")).assign(label=values.sum(axis=1) > 0)
     table.to_csv(inputs / "table.csv", index=False)
     text = ["data.path=inputs/news.tsv", "tokenizer.user_dict=inputs/words.txt", "data.strip=[0-9]"]
-    own = {"bert": ["model.pretrained=inputs/encoder"], "ensemble": ["model.members=[nb,cnn,majority]"]}
+    own = {
+        "bert": ["model.pretrained=inputs/encoder"],
+        "ensemble": ["model.members=[nb,cnn,majority]"],
+    }
     for model in MODELS:
         data = ["data.path=inputs/table.csv"] if model == "weighted_sum" else text
         quick = ["model.epochs=2"] if model.startswith(("cnn", "fasttext", "bert")) else []

@@ -1,6 +1,5 @@
 """Training and comparing from Python, with the same configs and code as the command line."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,8 +17,7 @@ from wenbench.data.spec import as_list
 from wenbench.errors import Unsuited, UserError
 from wenbench.progress import track
 from wenbench.reporting.compare import leaderboard
-
-log = logging.getLogger(__name__)
+from wenbench.results import Result
 
 Data: TypeAlias = Raw | Path
 
@@ -55,19 +53,21 @@ def compare(
     labels = None if labels is None else list(labels)
     configs = _configs(data, [f"model={','.join(as_list(models))}", *as_list(overrides)])
     datasets: dict[str, Dataset] = {}
-    results, predictions = [], []
+    results: list[Result] = []
+    predictions: list[pd.DataFrame | None] = []
     for config in track(configs, "Models", len(configs)):
         if (key := repr(config.data)) not in datasets:
             datasets[key] = _dataset(data, labels, config)
         try:
             outcome = experiment.run(build_job(config), datasets[key])
+            results.append(outcome.result)
+            predictions.append(outcome.predictions)
         except Unsuited as reason:
-            log.warning("Skipped %s: %s", config.model_name, reason)
-            continue
-        results.append(outcome.result)
-        predictions.append(outcome.predictions)
-    if not results:
-        raise UserError("None of these models can take this data.")
+            skipped = Result(
+                status="skipped", model=config.model_name, provenance={}, reason=str(reason)
+            )
+            results.append(skipped)
+            predictions.append(None)
     return leaderboard(results, predictions)
 
 

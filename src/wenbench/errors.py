@@ -20,7 +20,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise UserError(
-            f'This needs {module}. Install it from the wenbench folder: pip install ".[{extra}]"'
+            f'This needs {module}. In the wenbench folder, run: pip install -e ".[{extra}]"'
         ) from error
 
 

@@ -24,7 +24,15 @@ from wenbench.fitting import Fit, define_task, fit
 from wenbench.models.base import FitContext, Model
 from wenbench.progress import track
 from wenbench.reporting.tensorboard import Board
-from wenbench.results import DataSummary, Provenance, Result, write_predictions, write_result
+from wenbench.results import (
+    CHECKPOINTS_FOLDER,
+    MODEL_FOLDER,
+    DataSummary,
+    Provenance,
+    Result,
+    write_predictions,
+    write_result,
+)
 from wenbench.review import write_review
 
 log = logging.getLogger(__name__)
@@ -78,15 +86,15 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         result = _result(job, dataset, splits, classifier, saved.context, folds, predictions)
         result["curves"] = dict(curves)
         if folder and board:
-            classifier.save(folder / storage.FOLDER)
-            result["model_bytes"] = storage.size_in_bytes(folder / storage.FOLDER)
+            classifier.save(folder / MODEL_FOLDER)
+            result["model_bytes"] = storage.size_in_bytes(folder / MODEL_FOLDER)
             write_predictions(folder, predictions)
             if job.review:
                 write_review(folder, classifier, dataset, saved_split, predictions)
             board.finish(result, predictions)
     if folder:
         write_result(folder, result)
-        shutil.rmtree(folder / "checkpoints", ignore_errors=True)
+        shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)
     return Outcome(result, predictions, classifier)
 
 
@@ -96,7 +104,7 @@ def _fit(
     model = job.make_model()
     task = define_task(model, dataset, split.train)
     context = FitContext(
-        task.labels, job.seed, job.device, folder and folder / "checkpoints", **hooks
+        task.labels, job.seed, job.device, folder and folder / CHECKPOINTS_FOLDER, **hooks
     )
     return fit(model, dataset, split, task, context)
 

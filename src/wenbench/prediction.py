@@ -10,7 +10,7 @@ from wenbench import storage
 from wenbench.classifier import Classifier
 from wenbench.data.dataset import Inputs
 from wenbench.errors import UserError
-from wenbench.results import RESULT_FILE, read_result
+from wenbench.results import MODEL_FOLDER, RESULT_FILE, read_result
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +24,16 @@ def load(path: str | Path) -> Classifier:
         raise UserError(f"There is no folder {folder}. Give a run's folder, such as outputs/NAME.")
     if any((folder / name).exists() for name in storage.FILES):
         return Classifier.load(folder)
-    if (folder / storage.FOLDER).is_dir():
-        return Classifier.load(folder / storage.FOLDER)
+    if (folder / MODEL_FOLDER).is_dir():
+        return Classifier.load(folder / MODEL_FOLDER)
     if (folder / RESULT_FILE).exists():
-        cause = read_result(folder).get("reason") or f"its {storage.FOLDER} folder is gone"
+        cause = read_result(folder).get("reason") or f"its {MODEL_FOLDER} folder is gone"
         raise UserError(f"The run in {folder} has no model: {cause}")
     from wenbench.reporting.runs import best_on_validation
 
     best = best_on_validation(folder)
     log.info("Best on validation: %s", best)
-    return Classifier.load(best / storage.FOLDER)
+    return Classifier.load(best / MODEL_FOLDER)
 
 
 def prediction_table(
@@ -49,7 +49,7 @@ def prediction_table(
         columns[f"predicted{suffix}"] = labels[targets]
         columns[f"{kind}{suffix}"] = confidences[np.arange(len(targets)), targets].round(4)
     if worth := classifier.task.worth:
-        columns["predicted_score"] = [worth.get(label) for label in labels[ranked[:, 0]]]
+        columns["predicted_score"] = pd.Series(labels[ranked[:, 0]]).map(worth).astype(float)
     if explain:
         columns["explanation"] = [
             "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 FORMAT = 1
 RESULT_FILE = "result.json"
 PREDICTIONS_FILE = "predictions.csv"
+RANKING_FILE, WEIGHTS_FILE = "ranking.csv", "weights.csv"
+MODEL_FOLDER, EVENTS_FOLDER, CHECKPOINTS_FOLDER = "model", "events", "checkpoints"
+OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, RANKING_FILE, WEIGHTS_FILE, MODEL_FOLDER, EVENTS_FOLDER)
+RANKING_METRICS = ("accuracy", "macro_f1")
 
 
 class Provenance(TypedDict, total=False):
@@ -89,6 +93,10 @@ def read_result(folder: Path) -> Result:
     if version != FORMAT:
         raise UserError(f"{path} has format {version}, and this reads {FORMAT}. Upgrade wenbench.")
     return result
+
+
+def validation_score(result: Result, metric: str) -> float | None:
+    return result.get("metrics", {}).get("valid", {}).get(metric)
 
 
 def write_predictions(folder: Path, predictions: pd.DataFrame) -> None:

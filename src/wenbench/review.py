@@ -10,7 +10,7 @@ import pandas as pd
 from wenbench.classifier import Classifier
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.wording import listed
-from wenbench.results import write_csv
+from wenbench.results import RANKING_FILE, WEIGHTS_FILE, write_csv
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +25,8 @@ def write_review(
         log.warning("review=true is for two classes, so no ranking was written.")
         return
     ranking = _ranking(classifier, dataset, split, held_out)
-    write_csv(folder / "ranking.csv", ranking)
-    log.info("All rows, ranked by margin: %s", folder / "ranking.csv")
+    write_csv(folder / RANKING_FILE, ranking)
+    log.info("All rows, ranked by margin: %s", folder / RANKING_FILE)
     if "borderline" in ranking:
         doubtful = ranking[ranking["borderline"] & (ranking["part"] != "train")]
         closest = doubtful.sort_values("margin", key=abs)["place"].tolist()
@@ -34,7 +34,7 @@ def write_review(
         log.info("Held-out rows inside the margin: %d. %s", len(closest), listed(closest))
     if classifier.schema.is_table and (by_label := classifier.model.top_terms(sys.maxsize)):
         weights = by_label[classifier.labels.index(str(classifier.task.positive))]
-        write_csv(folder / "weights.csv", pd.DataFrame(weights, columns=["feature", "weight"]))
+        write_csv(folder / WEIGHTS_FILE, pd.DataFrame(weights, columns=["feature", "weight"]))
         heaviest = ", ".join(f"{name} {weight:.2f}" for name, weight in weights[:5])
         log.info("Weights, all in weights.csv: %s", heaviest)
 

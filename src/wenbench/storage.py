@@ -13,7 +13,6 @@ from wenbench.files import atomic
 from wenbench.models.base import State
 
 FORMAT = 1
-FOLDER = "model"  # its name within a run folder
 FILES = MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"
 
 

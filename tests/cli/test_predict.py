@@ -99,6 +99,12 @@ def test_a_sweep_ranked_by_macro_f1_is_judged_by_it_later_too(wenbench, tmp_path
     assert "Best: svm" in wenbench("report", "sweep").succeeded().out
 
 
+def test_whole_number_scores_are_printed_too(wenbench):
+    wenbench("train", "data=assessments", "hydra.run.dir=run").succeeded()
+    [line] = fields(wenbench("predict", "run", "--top", 1, "经核查，未配置，未启用，存在风险"))
+    assert (line[0], line[2]) == ("不符合", "0.0000")
+
+
 def test_predicting_with_an_svm_loads_neither_torch_nor_hydra(run):
     script = "import sys, wenbench; wenbench.load(sys.argv[1]).predict('x'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, run], text=True).split()

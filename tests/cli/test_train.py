@@ -73,15 +73,13 @@ def test_a_folder_in_use_is_refused(train, tmp_path):
         train("hydra.run.dir=run").refused("Another run")
 
 
-def test_only_the_same_job_finds_a_checkpoint(tmp_path):
+def test_a_checkpoint_outlives_a_try_whose_corpus_could_not_be_read(tmp_path):
     checkpoint = tmp_path / "checkpoints" / "last"
     with folders.claim(tmp_path, "first"):
         checkpoint.parent.mkdir()
         checkpoint.touch()
-    with folders.claim(tmp_path, "first"):
+    with folders.claim(tmp_path, "settings only"):
         assert checkpoint.exists()
-    with folders.claim(tmp_path, "second"):
-        assert not checkpoint.exists()
 
 
 def test_a_damaged_result_is_not_a_finished_run(train, tmp_path):

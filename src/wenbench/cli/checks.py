@@ -9,13 +9,15 @@ from omegaconf import DictConfig, OmegaConf
 
 from wenbench.cli.loader import Loader, plain, suggestion
 from wenbench.cli.overrides import FILE_KEYS
+from wenbench.data.locate import existing
 from wenbench.data.spec import DataSpec
 from wenbench.errors import UserError
+from wenbench.results import RANKING_METRICS
 
 Spec = TypeVar("Spec")
 
 ESSENTIAL_KEYS = ("model", "data", "split", "seed", "device", "review")
-_CHOICES = {"device": ("auto", "cpu", "cuda", "mps"), "rank_by": ("accuracy", "macro_f1")}
+_CHOICES = {"device": ("auto", "cpu", "cuda", "mps"), "rank_by": RANKING_METRICS}
 # Words that scikit-learn and the networks take in place of a number.
 _RULES = ("auto", "scale", "sqrt", "log2")
 
@@ -114,10 +116,13 @@ def build_spec(spec: type[Spec], group: str, values: dict[str, Any]) -> Spec:
 
 def check_some_corpus_exists(specs: Sequence[DataSpec]) -> None:
     """One missing corpus fails only its own jobs, but with all missing there is nothing to run."""
-    paths = [Path(str(spec.path)).expanduser() for spec in specs if spec.path and not spec.url]
-    if len(paths) == len(specs) and not any(path.exists() for path in paths):
-        beside = [file.name for file in paths[0].parent.glob("*")]
-        raise UserError(
-            f"There is no file or folder at {paths[0].absolute()}\n"
-            f"Check data.path.{suggestion(paths[0].name, beside)}"
-        )
+    missing = []
+    for spec in specs:
+        if not spec.path or spec.url:
+            return
+        try:
+            existing(Path(str(spec.path)))
+            return
+        except UserError as error:
+            missing.append(error)
+    raise UserError(f"data.path: {missing[0]}")

@@ -13,14 +13,12 @@ from filelock import FileLock, Timeout
 
 from wenbench.errors import UserError
 from wenbench.files import atomic
-from wenbench.results import PREDICTIONS_FILE, RESULT_FILE, read_result
+from wenbench.results import CHECKPOINTS_FOLDER, OUTPUTS, RESULT_FILE, read_result
 
 log = logging.getLogger(__name__)
 
 CONFIG_FOLDER = ".hydra"
 LOG_FILE = "train.log"
-_CHECKPOINTS = "checkpoints"
-_OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, "model", "events", "ranking.csv", "weights.csv")
 
 
 def new_folder(name: str) -> Path:
@@ -92,15 +90,15 @@ def _prepare(folder: Path, key: str) -> bool:
     same_job = _has_key(folder, key)
     if status(folder) == "ok":
         return same_job
-    leftovers = [folder / name for name in _OUTPUTS]
+    leftovers = [folder / name for name in OUTPUTS]
     if not same_job:
-        leftovers += [folder / _CHECKPOINTS, folder / LOG_FILE]
+        # Checkpoints stay: each is named by its own data and settings, so no other job reads it.
+        leftovers.append(folder / LOG_FILE)
     for path in leftovers:
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    # Last, so that a crash can't leave this key beside another job's checkpoint.
     with atomic(_key_file(folder)) as scratch:
         scratch.write_text(key, encoding="ascii")
     return True
@@ -108,7 +106,7 @@ def _prepare(folder: Path, key: str) -> bool:
 
 def _refuse_if_foreign(folder: Path) -> None:
     """A user's own `model` or `checkpoints` must not be taken for an unfinished run's."""
-    found = [name for name in (*_OUTPUTS, _CHECKPOINTS, LOG_FILE) if (folder / name).exists()]
+    found = [name for name in (*OUTPUTS, CHECKPOINTS_FOLDER, LOG_FILE) if (folder / name).exists()]
     if found and not _key_file(folder).exists():
         raise UserError(
             f"{folder} already holds {found[0]}, which a run would replace. Choose another folder."

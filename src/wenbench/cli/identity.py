@@ -5,7 +5,6 @@ import functools
 import hashlib
 import json
 import os
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,7 @@ from typing import Any
 from wenbench.cli.checks import flatten
 from wenbench.cli.config import Config
 from wenbench.cli.overrides import FILE_KEYS
-
-# Windows allows 260 characters in a whole path.
-_LONGEST_NAME = 64
+from wenbench.files import safe_name
 
 
 def settings_key(config: Config) -> str:
@@ -71,9 +68,4 @@ def sweep_name(configs: list[Config]) -> str:
     """The preset, if any, and the data. The folders inside it name the models."""
     parts = [str(configs[0].choices.get("experiment") or "sweep")]
     parts += [config.data.title for config in configs]
-    return safe_name("_".join(dict.fromkeys(parts)), _LONGEST_NAME // 2)
-
-
-def safe_name(name: str, longest: int = _LONGEST_NAME) -> str:
-    """Fit for a folder on any system: Linux counts bytes, of which a Chinese character takes 3."""
-    return re.sub(r"[^\w=.+-]+", "-", name)[:longest].strip(".-")
+    return safe_name("_".join(dict.fromkeys(parts)), 32)

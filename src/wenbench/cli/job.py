@@ -103,8 +103,3 @@ def resume_hint(command: str, key: str, folder: Path) -> Iterator[None]:
     except KeyboardInterrupt as interrupt:
         interrupt.add_note(f"To resume: {resume_command(command, key, folder)}")
         raise
-
-
-def validation_score(result: Result, metric: str) -> float:
-    """What a sweeper maximises. A job without a score gets the worst, so that a search goes on."""
-    return float(result.get("metrics", {}).get("valid", {}).get(metric) or 0.0)

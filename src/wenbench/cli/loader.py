@@ -122,7 +122,7 @@ class Loader(ConfigLoaderImpl):
         if group == "data" and any(mark in str(choice) for mark in "./\\"):
             raise UserError(f"data= takes a corpus's name. For a file, write data.path={choice}")
         if group == "hydra/launcher" and str(choice).startswith("submitit"):
-            raise UserError('Slurm needs an extra. In the wenbench folder: pip install ".[slurm]"')
+            raise UserError('For Slurm, run in the wenbench folder: pip install -e ".[slurm]"')
         raise UserError(
             f"There is no {group} called {choice}.{suggestion(str(choice), options)}\n"
             f"Choose from: {', '.join(options)}."

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from wenbench.errors import UserError
+from wenbench.results import RANKING_METRICS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where the files go (default: the one folder given, or outputs/report for several)",
     )
     parser.add_argument(
-        "--metric", choices=["accuracy", "macro_f1"], help="what to rank by (the runs' rank_by)"
+        "--metric", choices=RANKING_METRICS, help="what to rank by (the runs' rank_by)"
     )
     parser.add_argument(
         "--figures",

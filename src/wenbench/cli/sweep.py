@@ -17,7 +17,7 @@ from wenbench.cli import checks, console, folders, grid, identity, job
 from wenbench.cli.config import Config, check_runnable, compose_jobs, resolve
 from wenbench.cli.loader import Loader, as_typed, explained
 from wenbench.errors import UserError
-from wenbench.results import RESULT_FILE, Result
+from wenbench.results import RESULT_FILE, Result, validation_score
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +129,8 @@ class SweepJob:
             log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
             result = self._run(config, wanted)
             log.info("      %s: %s", name, _outcome(result))
-        return job.validation_score(result, config.settings["rank_by"])
+        # A job without a score gets the worst, so that a sweeper's search goes on.
+        return validation_score(result, config.settings["rank_by"]) or 0.0
 
     def _run(self, config: Config, wanted: Path) -> Result:
         corpus: job.Corpus

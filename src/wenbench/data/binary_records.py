@@ -26,7 +26,7 @@ def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFra
             _check_size(zipfile.ZipFile(stream), reading.name)
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
-        merges = reading.name.lower().endswith((".xlsx", ".xlsm", ".xls"))
+        merges = reading.name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm", ".xls"))
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=merges)
             for name in book.sheet_names

@@ -26,9 +26,15 @@ def document_frequency(counts: sparse.csr_array) -> np.ndarray:
 
 
 def class_totals(
-    matrix: sparse.csr_array, targets: np.ndarray, presence: bool = False
+    matrix: sparse.csr_array,
+    targets: np.ndarray,
+    presence: bool = False,
+    weigh: Callable[[sparse.csr_array], sparse.csr_array] | None = None,
 ) -> Iterator[np.ndarray]:
-    """For each class in `targets`, each column's sum, or the number of rows that have it."""
+    """For each class in `targets`, each column's sum, or the number of rows that have it.
+
+    `weigh` is applied to a few rows at a time, which spares a weighted copy of the matrix.
+    """
 
     def total(target: int) -> np.ndarray:
         rows = np.flatnonzero(targets == target)
@@ -36,6 +42,7 @@ def class_totals(
         sums = np.zeros(matrix.shape[1], np.int64 if presence else np.float64)
         for start, end in row_ranges(cells_before, _CELLS_AT_ONCE):
             part = matrix[rows[start:end]]
+            part = weigh(part) if weigh else part
             sums += np.bincount(part.indices, None if presence else part.data, len(sums)).astype(
                 sums.dtype, copy=False
             )

@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from wenbench.data.spec import as_list
 from wenbench.errors import UserError, need
 from wenbench.features import token_cache
 from wenbench.features.segmenters import SEGMENTERS, Segmenter, load_segmenter
@@ -48,8 +49,8 @@ class Tokenizer:
         self.user_dict = tuple(read_word_list(user_dict, "tokenizer.user_dict"))
         stop_words = DEFAULT_STOP_WORDS if stop_words == "default" else stop_words
         self.stop_words = frozenset(read_word_list(stop_words, "tokenizer.stop_words"))
-        self.pos = _several(pos)
-        self.drop = _several(drop)
+        self.pos = tuple(as_list(pos))
+        self.drop = tuple(as_list(drop))
         if not set(self.drop) <= set(DROPPABLE):
             raise UserError(f"tokenizer.drop takes {', '.join(DROPPABLE)}, but got {drop!r}.")
         for tag in self.pos:
@@ -123,10 +124,6 @@ class Tokenizer:
         blocks, saved = token_cache.cached(lambda: list(shown), chunks, settings)
         self.saved_seconds += saved
         return iter(blocks)
-
-
-def _several(value: str | Sequence[str] | None) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value or ())
 
 
 def _chunks(texts: Sequence[str]) -> list[Sequence[str]]:

@@ -50,6 +50,9 @@ class TermWeighter(Weighting):
         need_whole("features.top_tfidf", self.top_tfidf, 1, None)
 
     def fit_transform(self, inputs: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
+        return self.fit(inputs, targets).transform(inputs)
+
+    def fit(self, inputs: sparse.csr_array, targets: np.ndarray) -> Self:
         texts = document_frequency(inputs)
         scale = np.ones(len(texts))
         if self.weighting == "tfidf":
@@ -73,7 +76,7 @@ class TermWeighter(Weighting):
         if not kept.any():
             raise UserError("Selection kept no term. Raise features.keep or features.top_tfidf.")
         self.sources, self._scale = self.sources[kept], self._scale[kept]
-        return self.transform(inputs)
+        return self
 
     def transform(self, inputs: sparse.csr_array) -> sparse.csr_array:
         counts = inputs if len(self.sources) == inputs.shape[1] else inputs[:, self.sources]

@@ -13,7 +13,7 @@ from wenbench.features.stage import Matrix
 from wenbench.models import estimators
 from wenbench.models.base import State
 from wenbench.models.kernels import KernelHead
-from wenbench.models.linear import LinearHead
+from wenbench.models.linear import LinearHead, one_per_class
 
 # Plain data that scikit-learn's estimators hold, and that skops asks about.
 _TRUSTED = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
@@ -32,8 +32,7 @@ class StockHead:
             return np.empty((0, len(self.estimator.classes_)))
         if hasattr(self.estimator, "predict_proba"):
             return np.log(self.estimator.predict_proba(matrix) + _LEAST_PROBABILITY)
-        margins = self.estimator.decision_function(matrix)
-        return np.column_stack([-margins, margins]) / 2 if margins.ndim == 1 else margins
+        return one_per_class(self.estimator.decision_function(matrix).reshape(matrix.shape[0], -1))
 
     def state(self) -> State:
         import skops.io

@@ -37,7 +37,7 @@ class LinearHead:
     def scores(self, matrix: Matrix) -> np.ndarray:
         matrix = self.weighted(matrix).astype(self.weights.dtype, copy=False)
         outputs = matrix @ self.weights + self.bias
-        return _scores_from_duels(outputs) if self.pairwise else _one_per_class(outputs)
+        return _scores_from_duels(outputs) if self.pairwise else one_per_class(outputs)
 
     def weighted(self, matrix: Matrix) -> Matrix:
         return self.weighter.transform(sparse.csr_array(matrix)) if self.weighter else matrix
@@ -49,7 +49,7 @@ class LinearHead:
             classes = _classes_in(weights.shape[1])
             first, second = np.triu_indices(classes, 1)
             return weights @ (np.eye(classes)[first] - np.eye(classes)[second]) / (classes - 1)
-        weights = _one_per_class(weights)
+        weights = one_per_class(weights)
         classes = weights.shape[1]
         return (weights - weights.mean(axis=1, keepdims=True)) * (classes / (classes - 1))
 
@@ -67,7 +67,7 @@ class LinearHead:
         return cls(state["weights"], state["bias"], weighter, state["pairwise"])
 
 
-def _one_per_class(outputs: np.ndarray) -> np.ndarray:
+def one_per_class(outputs: np.ndarray) -> np.ndarray:
     return np.hstack([-outputs, outputs]) / 2 if outputs.shape[1] == 1 else outputs
 
 

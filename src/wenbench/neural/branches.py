@@ -52,7 +52,9 @@ class Branches(nn.Module):
             batches = list(prediction_batches(pieces.lengths, network.tokens_per_batch))
             for batch in track(batches, "Predicting"):
                 ids = torch.from_numpy(pieces.padded(batch)).to(device)
-                logits[batch] = network(ids).cpu().numpy() * shares[batch, None]
+                # cuDNN would round to TF32, and near-ties would then differ from a CPU's.
+                with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+                    logits[batch] = network(ids).cpu().numpy() * shares[batch, None]
             scores += np.add.reduceat(logits, np.flatnonzero(np.diff(rows, prepend=-1)))
         return scores
 

@@ -30,8 +30,6 @@ def write_report(
     comparisons = rank_entries(entries, metric or asked_metric(run.result for run in runs))
     problems += repeated
 
-    write_csv(out / "leaderboard.csv", tables.leaderboard_frame(comparisons, problems))
-    write_csv(out / "pairs.csv", tables.pairs_frame(comparisons))
     for name, text in {
         "leaderboard.md": documents.as_markdown(comparisons, problems),
         "leaderboard.tex": documents.as_latex(comparisons),
@@ -42,6 +40,9 @@ def write_report(
     if figures:
         save_figures(comparisons, out / "figures", figures)
     documents.show_leaderboard(comparisons, problems, out / REPORT_FILE)
+    # Last, since Windows won't replace a file that is open in Excel.
+    write_csv(out / "leaderboard.csv", tables.leaderboard_frame(comparisons, problems))
+    write_csv(out / "pairs.csv", tables.pairs_frame(comparisons))
     return comparisons
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from statistics import fmean, stdev
 from typing import Any
 
-from wenbench.reporting.runs import Problem, Run, validation_score
+from wenbench.reporting.runs import Problem, Run
 from wenbench.reporting.summary import fold_spread
+from wenbench.results import validation_score
 
 STAGES = ("features", "fit", "predict")
 REPEATS = ("seed", "split.seed", "data.draw")

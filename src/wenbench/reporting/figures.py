@@ -1,6 +1,5 @@
 """Which figures a report has. Heatmaps draw themselves; charts.py draws the rest."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wenbench.evaluation.significance import ALPHA
-from wenbench.files import atomic
+from wenbench.files import atomic, safe_name
 from wenbench.reporting import charts
 from wenbench.reporting.canvas import Chart
 from wenbench.reporting.heatmap import MOST_CLASSES, Heatmap, confusion_heatmap
@@ -74,7 +73,7 @@ def comparison_figures(comparison: Comparison) -> Iterator[Figure]:
 
 def confusion_figure(row: Row, metric: str) -> Figure:
     confusion = row.entry.best_run(metric).result["metrics"]["test"]["confusion"]
-    return Figure(f"confusion_{_file_name(row.name)}", "Confusion", confusion_heatmap(confusion))
+    return Figure(f"confusion_{safe_name(row.name)}", "Confusion", confusion_heatmap(confusion))
 
 
 def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
@@ -96,7 +95,7 @@ def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
             note += " These points come from different test sets."
         chart = charts.swept(key, dict(list(lines.items())[:MOST_ROWS]), metric)
         heading = f"{corpus}: {title(metric)} against {key}"
-        figures.append(Figure(_file_name(f"swept_{corpus}_{key}"), heading, chart, note))
+        figures.append(Figure(safe_name(f"swept_{corpus}_{key}"), heading, chart, note))
     return figures
 
 
@@ -165,7 +164,3 @@ def _pair_heatmap(comparison: Comparison, rows: Sequence[Row]) -> Heatmap:
     numbered = [f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]
     shades = real * np.where(leads > 0, 0.85, 0.2)
     return Heatmap(numbered, [f"({number})" for number in numbers], shades, cells, caption)
-
-
-def _file_name(name: str) -> str:
-    return re.sub(r"[^\w.=+-]+", "_", name)[:100]

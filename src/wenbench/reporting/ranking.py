@@ -13,8 +13,7 @@ from wenbench.evaluation.significance import ALPHA, compare
 from wenbench.reporting.entries import Entry
 from wenbench.reporting.naming import name_entries, name_test_sets
 from wenbench.reporting.runs import Run
-
-RANKING_METRICS = ("accuracy", "macro_f1")
+from wenbench.results import RANKING_METRICS
 
 
 @dataclass(frozen=True)

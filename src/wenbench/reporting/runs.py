@@ -11,7 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wenbench.errors import UserError
-from wenbench.results import PREDICTIONS_FILE, RESULT_FILE, Result, read_predictions, read_result
+from wenbench.results import (
+    PREDICTIONS_FILE,
+    RESULT_FILE,
+    Result,
+    read_predictions,
+    read_result,
+    validation_score,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,9 +78,7 @@ def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Problem]]:
 
 
 def best_on_validation(folder: Path) -> Path:
-    """A run folder itself, or the run in a sweep that scored best on validation."""
-    if (folder / RESULT_FILE).exists():
-        return folder
+    """The run in a sweep that scored best on validation."""
     finished = {
         run: result for run in _find([folder]) if not isinstance(result := _finished(run), Problem)
     }
@@ -96,10 +101,6 @@ def asked_metric(results: Iterable[Result]) -> str:
     """The `rank_by` that these runs were started with, if they agree on one."""
     asked = {result["provenance"].get("settings", {}).get("rank_by") for result in results}
     return "macro_f1" if asked == {"macro_f1"} else "accuracy"
-
-
-def validation_score(result: Result, metric: str) -> float | None:
-    return result["metrics"]["valid"].get(metric)
 
 
 def _find(paths: Sequence[Path]) -> dict[Path, str]:

@@ -14,12 +14,13 @@ from tensorboard.plugins.text.summary_v2 import text_pb
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from wenbench.evaluation.metrics import scalars
+from wenbench.files import safe_name
 from wenbench.reporting.bitmap import confusion_png
 from wenbench.reporting.heatmap import Heatmap, confusion_heatmap
 from wenbench.reporting.mistakes import confident_mistakes
 from wenbench.reporting.summary import class_table
 from wenbench.reporting.text import markdown, markdown_table
-from wenbench.results import Result
+from wenbench.results import EVENTS_FOLDER, Result
 
 _MISTAKES_SHOWN = 30
 
@@ -27,11 +28,11 @@ _MISTAKES_SHOWN = 30
 class Board:
     def __init__(self, folder: Path, run_name: str) -> None:
         # A resumed fit records its curves from the start again.
-        for earlier in folder.glob("events/*/events.out.tfevents.*"):
+        for earlier in folder.glob(f"{EVENTS_FOLDER}/*/events.out.tfevents.*"):
             earlier.unlink()
         # TensorBoard names a run after its folder.
-        name = re.sub(r"[^\w=+-]+", "_", run_name)[:48]
-        self._writer = EventFileWriter(str(folder / "events" / name), flush_secs=5)
+        name = safe_name(run_name, 24)
+        self._writer = EventFileWriter(str(folder / EVENTS_FOLDER / name), flush_secs=5)
 
     def scalar(self, name: str, step: int, value: float) -> None:
         self._add(Summary(value=[Summary.Value(tag=name, simple_value=value)]), step)

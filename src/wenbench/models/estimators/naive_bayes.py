@@ -33,8 +33,10 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         check_non_negative(X, "naive Bayes")
         check_classification_targets(y)
         self.classes_, targets, sizes = np.unique(y, return_inverse=True, return_counts=True)
-        weighted = self._fit_weights(sparse.csr_array(X), targets)
-        self.feature_count_ = np.array(list(class_totals(weighted, targets)), np.float32)
+        counts = sparse.csr_array(X)
+        self.weighter_ = self._fit_weighter(counts, targets)
+        weigh = self.weighter_.transform if self.weighter_ else None
+        self.feature_count_ = np.array(list(class_totals(counts, targets, weigh=weigh)), np.float32)
         prior = sizes if self.fit_prior else np.ones(len(sizes))
         self.class_log_prior_ = np.log(prior / prior.sum())
         return self._smooth()
@@ -64,9 +66,8 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # on the checks' Gaussian blobs, which are no counts
         return tags
 
-    def _fit_weights(self, counts: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
-        self.weighter_: TermWeighter | None = None
-        return counts
+    def _fit_weighter(self, counts: sparse.csr_array, targets: np.ndarray) -> TermWeighter | None:
+        return None
 
     def _smooth(self) -> Self:
         # A term that no training text has must not favour the classes with few words.
@@ -96,6 +97,5 @@ class WeightedNaiveBayes(NaiveBayes):
         super().check()
         need(0 <= self.relevance <= 4, "model.relevance", self.relevance, "a power from 0 to 4")
 
-    def _fit_weights(self, counts: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
-        self.weighter_ = TermWeighter(relevance=self.relevance)
-        return self.weighter_.fit_transform(counts, targets)
+    def _fit_weighter(self, counts: sparse.csr_array, targets: np.ndarray) -> TermWeighter:
+        return TermWeighter(relevance=self.relevance).fit(counts, targets)
