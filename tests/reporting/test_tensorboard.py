@@ -26,7 +26,7 @@ def test_tensorboard_reads_back_a_whole_run(make_run, monkeypatch, has_font):
     board.finish(result, read_predictions(folder))
     board.close()
 
-    events = EventAccumulator(str(folder / "events" / "svm_新闻")).Reload()
+    events = EventAccumulator(str(folder / "events" / "svm-新闻")).Reload()
     assert [(event.step, event.value) for event in events.Scalars("train/loss")] == [(3, 0.5)]
     accuracy = events.Scalars("Final_test/accuracy")[0].value
     assert accuracy == pytest.approx(result["metrics"]["test"]["accuracy"])
