@@ -10,7 +10,7 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import parts, peers, scale, serving
+from . import others, parts, peers, scale, serving
 
 BENCHMARKS = {
     "titles": peers.titles,
@@ -23,6 +23,9 @@ BENCHMARKS = {
     "cuda": partial(parts.convolution, "cuda"),
     "predict": serving.predict,
     "commands": serving.commands,
+    "models": others.models,
+    "readers": others.readers,
+    "bert": others.bert,
     "scale": scale.scale,
 }
 
