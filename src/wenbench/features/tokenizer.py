@@ -57,7 +57,7 @@ class Tokenizer:
             need(
                 _TAG.fullmatch(str(tag)), "tokenizer.pos", tag, "jieba's tags, such as [n,v,a,eng]"
             )
-        if self.pos and self._engine().tag is None:
+        if self.pos and self.engine().tag is None:
             raise UserError(f"{segmenter} gives no parts of speech here. Set tokenizer.pos=null.")
         self.saved_seconds = 0.0
 
@@ -90,7 +90,7 @@ class Tokenizer:
         lists = {key: list(state[key]) for key in ("user_dict", "stop_words", "pos", "drop")}
         return cls(state["segmenter"], **lists)
 
-    def _engine(self) -> Segmenter:
+    def engine(self) -> Segmenter:
         return load_segmenter(self.segmenter, self.user_dict)
 
     def _prepare(self, texts: Sequence[str]) -> list[str]:
@@ -101,7 +101,7 @@ class Tokenizer:
         return [unwanted.sub(" ", text) for text in lowered]
 
     def _segments(self, chunks: list[Sequence[str]], cache: bool) -> Iterator[Tokens]:
-        cut, tag = self._engine()
+        cut, tag = self.engine()
 
         def segment(chunk: Sequence[str]) -> Tokens:
             texts = self._prepare(chunk)

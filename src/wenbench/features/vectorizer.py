@@ -23,6 +23,9 @@ class TextVectorizer(Weighting, Counting, TransformerMixin, BaseEstimator):
     def stages(self, seed: int = 0) -> tuple[TermCounter, TermWeighter]:
         counter = TermCounter(**self._settings(Counting))
         counter.check()
+        if self.tokenizer and self.words:
+            # Loaded before the clock starts, or a sweep's first model would pay for all of them.
+            self.tokenizer.engine()
         return counter, TermWeighter(**self._settings(Weighting))
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
