@@ -1,7 +1,6 @@
 """The models, features and readers that have no peer of their own, and BERT."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -53,15 +52,9 @@ def readers() -> Iterator[Row]:
 
 
 def bert() -> Iterator[Row]:
-    """One epoch on every other training title, beside the SVM on the same half."""
-    with scratch() as folder:
-        titles = Path(os.environ["WENBENCH_CORPORA"], "thucnews_titles")
-        for name in ("dev.txt", "test.txt", "class.txt"):
-            shutil.copyfile(titles / name, folder / name)
-        lines = (titles / "train.txt").read_bytes().splitlines(keepends=True)
-        (folder / "train.txt").write_bytes(b"".join(lines[::2]))
-        for run in ("model=svm", "model=bert model.epochs=1"):
-            yield _row(run, f"data.path={folder}")
+    """One epoch on the titles, beside the SVM."""
+    for run in ("model=svm", "model=bert model.epochs=1"):
+        yield _row(run, "data=thucnews_titles")
 
 
 def _row(run: str, *data: str) -> Row:

@@ -10,7 +10,7 @@ from wenbench.classifier import Classifier, Task
 from wenbench.data.dataset import Dataset, Split, take
 from wenbench.errors import UserError
 from wenbench.evaluation.calibration import fit_temperature
-from wenbench.models.base import FitContext, Labelled, Model
+from wenbench.models.base import FitContext, Labelled, Model, validation_scores
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,16 @@ def fit(
         for rows in (split.train, split.valid)
     )
     model.fit(train, valid, context)
-
-    def scores_of(rows: np.ndarray) -> np.ndarray:
-        if not len(rows):
-            return np.empty((0, len(task.labels)))
-        return model.scores(take(dataset.inputs, rows))
-
-    valid_scores = scores_of(split.valid)
+    valid_scores = validation_scores(model, valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.
     can_calibrate = task.outside is None and (valid.targets >= 0).any()
     temperature = fit_temperature(valid_scores, valid.targets) if can_calibrate else None
     classifier = Classifier(model, task, dataset.schema, temperature)
 
     start = time.perf_counter()
-    test_scores = scores_of(split.test)
+    test_scores = (
+        model.scores(take(dataset.inputs, split.test)) if len(split.test) else valid_scores[:0]
+    )
     context.seconds["predict"] = time.perf_counter() - start
 
     def answered(rows: np.ndarray, scores: np.ndarray) -> pd.DataFrame:

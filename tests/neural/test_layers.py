@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from wenbench.neural import convolution, encoder
 from wenbench.neural.bag import Bag
-from wenbench.neural.dropout import Dropout
 from wenbench.neural.encoder import Encoder
+from wenbench.neural.layers import Dropout
 from wenbench.neural.optimizer import Optimizer
 from wenbench.neural.recipe import Recipe
 from wenbench.neural.recurrent import Lstm, NestedLstm

@@ -44,6 +44,8 @@ class FitContext:
     # Settings that the fit chose for itself, such as a smoothing or the best epoch.
     chosen: dict[str, Any] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    # Left by a fit that had to score the validation rows, so that nobody scores them again.
+    valid_scores: np.ndarray | None = None
 
     def use_device(self, device: str) -> None:
         self.device = device
@@ -74,3 +76,10 @@ class Model(Protocol):
 
     @classmethod
     def from_state(cls, state: State) -> Self: ...
+
+
+def validation_scores(model: Model, valid: Labelled, context: FitContext) -> np.ndarray:
+    """What `model`, just fitted in `context`, makes of the validation rows."""
+    if context.valid_scores is not None:
+        return context.valid_scores
+    return model.scores(valid.inputs) if len(valid.targets) else np.empty((0, len(context.labels)))

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from wenbench.data.dataset import Inputs
 from wenbench.errors import Unsuited, UserError, need
 from wenbench.evaluation.calibration import fit_temperature
-from wenbench.models.base import FitContext, Labelled, Model, Reason, State
+from wenbench.models.base import FitContext, Labelled, Model, Reason, State, validation_scores
 from wenbench.models.kinds import pack, unpack
 
 # The pull towards equal weights, in validation rows' worth of evidence.
@@ -32,30 +32,33 @@ class Ensemble:
             raise UserError(
                 "A detector of one class can't join an ensemble. Set data.positive=null."
             )
-        devices = set()
+        devices, answers = set(), []
         for name, member in self.members.items():
             own = _context_of_member(name, context)
             try:
                 member.fit(train, valid, own)
             except Unsuited as reason:
                 raise Unsuited(f"Its member {name}: {reason}") from reason
+            with own.timing("fit"):
+                answers.append(validation_scores(member, valid, own))
             devices.add(own.device)
             context.chosen |= {f"{name}.{key}": value for key, value in own.chosen.items()}
             for stage, seconds in own.seconds.items():
                 context.seconds[stage] += seconds
         context.device = next(iter(devices - {"auto", "cpu"}), "cpu")
         with context.timing("fit"):
-            scores = self._member_scores(valid.inputs)[:, known]
+            scores = np.array(answers, float)[:, known]
             temperatures = np.array(
                 [fit_temperature(each, valid.targets[known]) for each in scores]
             )
             shares = _likeliest_shares(scores / temperatures[:, None, None], valid.targets[known])
             self.weights = shares / temperatures
+        context.valid_scores = self._added(answers)
         for name, share in zip(self.members, shares.tolist(), strict=True):
             context.chosen[f"{name}.weight"] = round(share, 3)
 
     def scores(self, inputs: Inputs) -> np.ndarray:
-        return np.tensordot(self.weights, self._member_scores(inputs), 1)
+        return self._added([member.scores(inputs) for member in self.members.values()])
 
     def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
         """The members' reasons are on scales of their own, so they take turns, by name."""
@@ -80,8 +83,8 @@ class Ensemble:
         model.weights = state["weights"]
         return model
 
-    def _member_scores(self, inputs: Inputs) -> np.ndarray:
-        return np.array([member.scores(inputs) for member in self.members.values()], float)
+    def _added(self, answers: list[np.ndarray]) -> np.ndarray:
+        return np.tensordot(self.weights, np.array(answers, float), 1)
 
 
 def _context_of_member(name: str, context: FitContext) -> FitContext:

@@ -17,6 +17,7 @@ from wenbench.features.ragged import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
 from wenbench.models.base import FitContext, Labelled, State
 from wenbench.neural.branches import Branches
+from wenbench.neural.layers import speed_up
 from wenbench.neural.model import NetworkModel
 from wenbench.neural.network import Network
 
@@ -91,6 +92,7 @@ class Bert(Network):
         self.encoder = transformers.AutoModel.from_config(
             settings, trust_remote_code=False, dtype=torch.float32
         )
+        speed_up(self.encoder)
         self.padding, self.unknown = getattr(settings, "pad_token_id", None) or 0, unknown
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(settings.hidden_size, classes)

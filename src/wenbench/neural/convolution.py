@@ -12,10 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from wenbench.neural.layers import ROW_MULTIPLE, product
+
 # So many window sums are made at a time, which keeps them in the processor's cache.
 _SUMS_AT_A_TIME = 1 << 19
-# oneDNN compiles a kernel for each shape that it meets, so row counts are rounded up to this.
-_ROW_MULTIPLE = 64
 
 
 def distinct(ids: Tensor, vocabulary: int) -> tuple[Tensor, Tensor]:
@@ -23,13 +23,13 @@ def distinct(ids: Tensor, vocabulary: int) -> tuple[Tensor, Tensor]:
     used = torch.bincount(ids.flatten(), minlength=vocabulary) > 0
     tokens = used.nonzero().flatten()
     places = (used.cumsum(0) - 1)[ids]
-    return functional.pad(tokens, (0, -len(tokens) % _ROW_MULTIPLE)), places
+    return functional.pad(tokens, (0, -len(tokens) % ROW_MULTIPLE)), places
 
 
 def tap_table(embedded: Tensor, weight: Tensor) -> Tensor:
     """[token, tap, filter]: what a token adds to a filter's sum when it stands at that tap."""
     taps, filters, _ = weight.shape
-    return _product(embedded, weight.flatten(0, 1)).float().view(-1, taps, filters)
+    return product(embedded, weight.flatten(0, 1)).float().view(-1, taps, filters)
 
 
 def best_sums(table: Tensor, windows: Tensor) -> Tensor:
@@ -76,12 +76,3 @@ class _BestSums(torch.autograd.Function):
         tokens = windows.transpose(1, 2).gather(2, places[:, None].expand(-1, taps, -1))
         spread = gradient[:, None].expand(-1, taps, -1)
         return gradient.new_zeros(ctx.shape).scatter_add_(0, tokens, spread), None
-
-
-def _product(rows: Tensor, weight: Tensor) -> Tensor:
-    if torch.is_autocast_enabled(rows.device.type) or len(rows) % _ROW_MULTIPLE:
-        return functional.linear(rows, weight)
-    # As a 1x1 convolution it goes to oneDNN, which on AMD processors is twice as fast as MKL.
-    # PyTorch sends it there only for a batch of at least 16 images.
-    image = rows.view(16, 1, -1, rows.shape[1]).permute(0, 3, 1, 2)
-    return functional.conv2d(image, weight[..., None, None]).permute(0, 2, 3, 1).flatten(0, 2)

@@ -55,11 +55,15 @@ class Trainer:
             progress.epoch += 1
             # Seeded afresh, so that an epoch is the same whether or not the fit was interrupted.
             with seeded(context.seed, progress.epoch) as rng:
-                measures = self._train_epoch(progress.epoch, rng) | self._validate()
+                measures = self._train_epoch(progress.epoch, rng)
+            scores = self.network.eval().scores(self.valid.inputs)
+            measures |= self._measure(scores)
             for name, value in measures.items():
                 progress.curves.append((name, progress.epoch, value))
                 context.record(name, progress.epoch, value)
             self._keep_if_best(progress, measures)
+            if progress.best_epoch == progress.epoch:
+                context.valid_scores = scores
             progress.seconds = time.perf_counter() - started
             progress.loss_scaling = self.scaler.state_dict()
             if checkpoint:
@@ -111,12 +115,11 @@ class Trainer:
         ids[(rng.random(ids.shape) < self.recipe.token_dropout) & (ids != PADDING)] = UNKNOWN
         return ids
 
-    def _validate(self) -> dict[str, float]:
+    def _measure(self, scores: np.ndarray) -> dict[str, float]:
         targets = self.valid.targets
         known = targets >= 0  # a label that training lacks has no loss, and counts as an error
         if not known.any():
             return {}
-        scores = self.network.eval().scores(self.valid.inputs)
         return {
             "loss/valid": self._loss(torch.from_numpy(scores[known]), targets[known]).item(),
             "accuracy/valid": float(np.mean(scores.argmax(1) == targets)),
