@@ -9,8 +9,8 @@ import pandas as pd
 
 from wenbench.classifier import Classifier
 from wenbench.data.dataset import Dataset, Split
-from wenbench.data.wording import listed
 from wenbench.results import RANKING_FILE, WEIGHTS_FILE, write_csv
+from wenbench.wording import listed
 
 log = logging.getLogger(__name__)
 

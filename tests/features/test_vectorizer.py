@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from wenbench import TextVectorizer, Tokenizer, UserError, WeightedNaiveBayes
-from wenbench.features import ngrams, term_scores, tokenizer, weights
+from wenbench.features import keys, term_scores, tokenizer, weights
 
 TEXTS = st.lists(st.text("北京天安门好ab1😀", max_size=12), min_size=1, max_size=12)
 
@@ -30,7 +30,7 @@ def tiny_blocks():
     """So that these small inputs cross every block boundary, on threads."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tokenizer, "BLOCK_CHARACTERS", 40)
-        patch.setattr(ngrams, "_TALLIES_BEFORE_MERGING", 10)
+        patch.setattr(keys, "_TALLIES_BEFORE_MERGING", 10)
         patch.setattr(weights, "_CELLS_IN_CACHE", 50)
         patch.setattr(term_scores, "_CELLS_AT_ONCE", 500)
         yield

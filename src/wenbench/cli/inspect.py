@@ -18,8 +18,8 @@ from wenbench.data.layout import SIDES
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.data.splits import make_splits
-from wenbench.data.wording import counted, listed, shown
 from wenbench.errors import UserError
+from wenbench.wording import counted, listed, one_line
 
 _EXAMPLES = 3
 _MOST_CLASSES = 60
@@ -50,12 +50,12 @@ class _Page:
         self.started = False
 
     def heading(self, text: str) -> None:
-        self.console.print(Text("\n" * self.started + shown(text, 200), "bold"))
+        self.console.print(Text("\n" * self.started + one_line(text, 200), "bold"))
         self.started = True
 
     def lines(self, lines: Iterable[str]) -> None:
         for line in lines:
-            self.console.print(Text(f"  {shown(line, 2000)}"), soft_wrap=True)
+            self.console.print(Text(f"  {one_line(line, 2000)}"), soft_wrap=True)
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         table = Table(box=None, pad_edge=False, header_style="dim")
@@ -71,7 +71,7 @@ class _Page:
 def _cell(value: object) -> str:
     if isinstance(value, int | np.integer):
         return f"{value:,}"
-    return f"{value:.3g}" if isinstance(value, float) else shown(value, 100)
+    return f"{value:.3g}" if isinstance(value, float) else one_line(value, 100)
 
 
 def _parts(split: Split) -> dict[str, np.ndarray]:
@@ -134,7 +134,7 @@ def _show_texts(page: _Page, dataset: Dataset, texts: list[str]) -> None:
     rows = np.unique(np.linspace(0, len(texts) - 1, _EXAMPLES).astype(int)).tolist()
     page.table(
         ["place", "class", "text, once cleaned"],
-        [(dataset.places[row], dataset.labels[row], shown(texts[row], 30)) for row in rows],
+        [(dataset.places[row], dataset.labels[row], one_line(texts[row], 30)) for row in rows],
     )
 
 
@@ -146,7 +146,7 @@ def _show_twins(page: _Page, dataset: Dataset, texts: list[str]) -> None:
     def show_examples(chosen: np.ndarray) -> None:
         for group in chosen[:_EXAMPLES]:
             rows = np.flatnonzero(groups == group).tolist()
-            page.lines([f"{len(rows):,} times: {shown(texts[rows[0]], 30)}"])
+            page.lines([f"{len(rows):,} times: {one_line(texts[rows[0]], 30)}"])
             # One row of each label first, so that a conflict shows.
             rows = sorted(
                 rows[:1000],

@@ -127,7 +127,7 @@ def _beside(records: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _print(table: pd.DataFrame, records: pd.DataFrame) -> None:
-    from wenbench.reporting.text import one_line
+    from wenbench.wording import one_line
 
     columns = [
         [f"{value:.4f}" for value in column.tolist()]

@@ -9,8 +9,8 @@ from wenbench.data import names
 from wenbench.data.profile import Profile, profile_columns
 from wenbench.data.spec import COLUMN_KEYS, Column, DataSpec, as_list
 from wenbench.data.tables import grade_scales
-from wenbench.data.wording import listed, shown
 from wenbench.errors import UserError
+from wenbench.wording import listed, one_line, shown
 
 # In a table, a numeric column with more values than this is a measurement.
 _FEW_VALUES = 10
@@ -51,7 +51,7 @@ def describe_columns(records: pd.DataFrame) -> str:
     def described(position: int, name: Column) -> str:
         example = next((cell for cell in records[name].iloc[:100] if cell.strip()), "")
         title = f"{position}" if isinstance(name, int) else f"{position} {shown(name)}"
-        return f"{title} ({shown(example, 16)})"
+        return f"{title} ({one_line(example, 16)})"
 
     return f"Columns: {listed((described(*column) for column in enumerate(records.columns)), 30)}"
 

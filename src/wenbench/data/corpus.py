@@ -17,9 +17,9 @@ from wenbench.data.names import plain
 from wenbench.data.reading import Reading
 from wenbench.data.records import BINARY, read_records
 from wenbench.data.spec import Column, DataSpec
-from wenbench.data.wording import counted, listed
 from wenbench.errors import UserError
 from wenbench.progress import track
+from wenbench.wording import counted, listed
 
 
 class Places(Sequence[str]):

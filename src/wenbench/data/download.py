@@ -9,10 +9,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from wenbench.data.spec import DataSpec
-from wenbench.data.wording import listed
 from wenbench.errors import UserError
 from wenbench.files import atomic, cache_folder
 from wenbench.progress import track
+from wenbench.wording import listed
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from wenbench.data.cleaning import clean_label
 from wenbench.data.decoding import open_bytes, read_document
 from wenbench.data.records import ARCHIVES, NOT_TEXT
-from wenbench.data.wording import listed
 from wenbench.errors import UserError
+from wenbench.wording import listed
 
 SIDES = ("train", "valid", "test")
 _SIDE_NAMES = {

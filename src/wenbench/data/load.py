@@ -18,8 +18,8 @@ from wenbench.data.schema import Schema, as_records, clean_labels
 from wenbench.data.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.spec import DataSpec
 from wenbench.data.tables import find_features
-from wenbench.data.wording import at, counted, listed
 from wenbench.errors import UserError
+from wenbench.wording import at, counted, listed
 
 _DRAINED_ROWS = 20_000
 

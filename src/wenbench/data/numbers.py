@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from wenbench.data.cleaning import fold_widths
-from wenbench.data.wording import shown
 from wenbench.errors import UserError
+from wenbench.wording import shown
 
 _MISSING = {
     "",

@@ -10,8 +10,8 @@ from wenbench.data.header import find_start
 from wenbench.data.numbers import is_number
 from wenbench.data.reading import Reading, Row, batches, count_filled, take_head, usual_width
 from wenbench.data.spec import Column, DataSpec
-from wenbench.data.wording import counted, listed, shown
 from wenbench.errors import UserError
+from wenbench.wording import counted, listed, one_line, shown
 
 _TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
 
@@ -82,7 +82,7 @@ def _malformed(place: str, cells: list[str], width: int) -> UserError:
         fix = "Quote text that holds the delimiter" if len(cells) > width else "Complete the row"
     return UserError(
         f"{place} has {counted(len(cells), 'field')} where the other rows have {width}: "
-        f"{shown(' | '.join(cells), 60)}\n{fix}, or remove the line."
+        f"{one_line(' | '.join(cells), 60)}\n{fix}, or remove the line."
     )
 
 

@@ -14,8 +14,8 @@ from wenbench.data.cleaning import cell_text, clean_label, clean_texts, compile_
 from wenbench.data.dataset import Inputs
 from wenbench.data.spec import Column
 from wenbench.data.tables import Feature, merge_rows
-from wenbench.data.wording import listed
 from wenbench.errors import UserError
+from wenbench.wording import listed
 
 
 @dataclass(frozen=True)

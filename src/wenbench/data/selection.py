@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from wenbench.data.spec import DataSpec
-from wenbench.data.wording import counted, listed, shown
 from wenbench.errors import UserError
+from wenbench.wording import counted, listed, shown
 
 
 def labels_by_id(labels: np.ndarray, ids: np.ndarray, places: Sequence[str]) -> np.ndarray:

@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from wenbench.errors import UserError, need, need_whole
-from wenbench.features.ngrams import NgramIndex, runs
+from wenbench.features.keys import Packing, tally
+from wenbench.features.ngrams import NgramIndex
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.features.word_lists import WordList, read_word_list
@@ -151,30 +152,35 @@ class TermCounter(Counting):
                 np.frombuffer(columns, np.int32),
                 starts.astype(np.int32) if starts[-1] < 2**31 else starts,
             ),
-            shape=(len(starts) - 1, self._terms + _SPARE_COLUMNS * self.unknown_terms),
+            shape=(len(starts) - 1, self._columns),
         )
 
     @property
     def _terms(self) -> int:
         return sum(sum(index.sizes) for index in self._indexes.values())
 
+    @property
+    def _columns(self) -> int:
+        return self._terms + _SPARE_COLUMNS * self.unknown_terms
+
     def _count_block(self, units: tuple[Tokens, ...]) -> tuple[np.ndarray, ...]:
-        """Sorting integers that hold a row above a column lays the cells out as CSR does."""
-        row_keys = np.arange(len(units[0].lengths) + 1, dtype=np.int64) << 32
+        """Sorting keys that hold a row above a column lays the cells out as CSR does."""
+        texts = len(units[0].lengths)
+        packing = Packing(texts, self._columns)
+        row_keys = packing.pack(np.arange(texts + 1))
         keys, first_column = [], 0
         for index, block in zip(self._indexes.values(), units, strict=True):
             rows = np.repeat(row_keys[:-1], block.lengths)
-            for order, numbers in enumerate(index.lookup(block)):
-                # An unknown term is -1, all ones, so its key stays negative and sorts first.
-                keys.append((rows + first_column + numbers) | (numbers >> 31))
-                first_column += index.sizes[order]
-        ordered = np.concatenate(keys)
-        ordered.sort()
+            for numbers, size in zip(index.lookup(block), index.sizes, strict=True):
+                # An unknown term is -1, all ones, so its key is negative.
+                keys.append(rows | (numbers + first_column | numbers >> 31))
+                first_column += size
+        known = np.concatenate(keys)
         if self.unknown_terms:
-            ordered = np.sort(np.append(ordered, self._spare_keys(units, ordered, row_keys)))
-        cells, counts = runs(ordered[np.searchsorted(ordered, 0) :])
-        ends = np.searchsorted(cells, row_keys[1:])
-        return counts.astype(np.float32), cells.astype(np.int32), ends
+            known = np.append(known, self._spare_keys(units, np.sort(known), row_keys))
+        cells, counts = tally(known)
+        columns = packing.unpack(cells)[1].astype(np.int32, copy=False)
+        return counts.astype(np.float32), columns, np.searchsorted(cells, row_keys[1:])
 
     def _spare_keys(
         self, units: tuple[Tokens, ...], known: np.ndarray, row_keys: np.ndarray

@@ -1,6 +1,7 @@
 """Counts to feature values: which terms are kept, and what each one weighs."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -34,6 +35,10 @@ class Weighting:
     unknown_terms: bool = False
 
 
+def check_relevance(key: str, power: object) -> None:
+    need(isinstance(power, Real) and 0 <= float(power) <= 4, key, power, "a power from 0 to 4")
+
+
 class TermWeighter(Weighting):
     sources: np.ndarray
     _scale: np.ndarray
@@ -41,8 +46,7 @@ class TermWeighter(Weighting):
     def check(self) -> None:
         need_choice("features.weighting", self.weighting, "tfidf", "counts", "presence")
         need_choice("features.select", self.select, None, *SELECTORS)
-        power_fits = isinstance(self.relevance, int | float) and 0 <= self.relevance <= 4
-        need(power_fits, "features.relevance", self.relevance, "a power from 0 to 4")
+        check_relevance("features.relevance", self.relevance)
         need_whole("features.keep", self.keep, 1, None)
         need(
             self.select or not self.keep, "features.select", None, "set for features.keep to apply"

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from wenbench.evaluation.metrics import ratio
 from wenbench.reporting.rendering import render
-from wenbench.reporting.text import one_line
+from wenbench.wording import one_line
 
 MOST_CLASSES = 40
 BLUE = "#17549c"

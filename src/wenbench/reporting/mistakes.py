@@ -3,8 +3,8 @@
 import pandas as pd
 
 from wenbench.reporting.summary import Table
-from wenbench.reporting.text import one_line
 from wenbench.results import Result
+from wenbench.wording import one_line
 
 
 def confident_mistakes(result: Result, predictions: pd.DataFrame, count: int) -> Table:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wenbench.reporting.entries import Entry
-from wenbench.reporting.text import one_line
+from wenbench.wording import one_line
 
 
 def name_entries(entries: Sequence[Entry]) -> list[str]:

@@ -12,9 +12,9 @@ from wenbench.reporting.ranking import Comparison, Row
 from wenbench.reporting.rendering import render
 from wenbench.reporting.runs import Problem, Run
 from wenbench.reporting.summary import Table, class_table
-from wenbench.reporting.text import one_line
 from wenbench.reporting.verdict import design, method, standing, verdict
 from wenbench.results import read_predictions
+from wenbench.wording import one_line
 
 _MISTAKES_SHOWN = 15
 _TERMS_SHOWN = 12

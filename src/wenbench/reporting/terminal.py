@@ -12,8 +12,9 @@ from rich.text import Text
 
 from wenbench.evaluation.metrics import Metrics
 from wenbench.reporting.summary import Table, class_table, fold_spread, metric_table
-from wenbench.reporting.text import duration, file_size, one_line
+from wenbench.reporting.text import duration, file_size
 from wenbench.results import Result
+from wenbench.wording import one_line
 
 _MOST_CLASSES = 25
 _GAP = 2

@@ -4,10 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
-# Control characters steer terminals and are illegal in SVG; direction marks reorder a line.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
-)
+from wenbench.wording import one_line
+
 # An underscore inside a word is not emphasis, so model names stay readable in the source.
 _MARKDOWN = re.compile(r"[\\`*\[\]|]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 _LATEX = str.maketrans(
@@ -35,11 +33,6 @@ _TITLES = {
     "score_mae": "score MAE",
 }
 _COEFFICIENTS = {"kappa", "mcc", "roc_auc", "score_mae"}
-
-
-def one_line(text: object, longest: int | None = None) -> str:
-    line = _UNPRINTABLE.sub(" ", str(text))
-    return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
 
 
 def markdown(text: object) -> str:

@@ -11,9 +11,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from wenbench.errors import need, need_positive
+from wenbench.errors import need_positive
 from wenbench.features.term_scores import class_totals
-from wenbench.features.weights import TermWeighter
+from wenbench.features.weights import TermWeighter, check_relevance
 from wenbench.models.linear import LinearHead
 
 
@@ -95,7 +95,7 @@ class WeightedNaiveBayes(NaiveBayes):
 
     def check(self) -> None:
         super().check()
-        need(0 <= self.relevance <= 4, "model.relevance", self.relevance, "a power from 0 to 4")
+        check_relevance("model.relevance", self.relevance)
 
     def _fit_weighter(self, counts: sparse.csr_array, targets: np.ndarray) -> TermWeighter:
         return TermWeighter(relevance=self.relevance).fit(counts, targets)
