@@ -7,3 +7,4 @@ size: 100
 window: 5
 min_count: 1
 epochs: null  # null gives a small corpus more passes
+workers: 1  # more are faster, but the result then differs from run to run

@@ -5,4 +5,4 @@ defaults:
 
 model:
   _target_: wenbench.models.ensemble.Ensemble
-  members: [svm, knn, cnn_lstm, cnn_nlstm]
+  members: [svm, weighted_nb, cnn_bigrams, cnn_words, cnn_lstm]

@@ -6,13 +6,13 @@ defaults:
 model:
   _target_: wenbench.models.classical.ClassicalModel
   estimator:
-    _target_: sklearn.linear_model.LogisticRegression
+    _target_: wenbench.models.estimators.logistic.Logistic
   features: ${features}
   search: ${search}
 
   C: 10.0
   class_weight: null
+  solver: auto  # lbfgs, or saga for a large problem
   max_iter: 1000
-  tol: 0.0001
   grid:
     C: [10.0, 1.0, 100.0]

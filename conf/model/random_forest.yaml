@@ -1,7 +1,7 @@
 # @package _global_
 # A random forest.
 defaults:
-  - override /features: tfidf
+  - override /features: selected_tfidf
 
 model:
   _target_: wenbench.models.classical.ClassicalModel

@@ -41,8 +41,15 @@ def test_the_approximate_kernel_comes_close_to_the_exact_one(problem):
 def test_a_kernel_too_large_for_memory_names_the_approximate_option(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=8 * 2**30))
     with pytest.raises(UserError, match=r"74.5 GB(.|\n)*model.approximate"):
-        KernelSVM().check_rows(100_000)
-    KernelSVM(approximate=2000).check_rows(100_000)
+        KernelSVM().check_memory(np.arange(100_000) % 10)
+    KernelSVM(approximate=2000).check_memory(np.arange(100_000) % 10)
+
+
+def test_detectors_need_memory_for_only_one_class_at_a_time(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=8 * 2**30))
+    OneClassDetectors().check_memory(np.arange(100_000) % 10)
+    with pytest.raises(UserError, match=r"37\.3 GB"):
+        OneClassDetectors().check_memory(np.arange(100_000) % 2)
 
 
 @pytest.mark.parametrize("multiclass", ["ovr", "ovo"])

@@ -14,6 +14,7 @@ from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.features.vectors import read_vectors, vectors_file
 from wenbench.models.base import State
+from wenbench.progress import track
 
 # gensim ignores what a sentence has beyond this.
 _LONGEST_SENTENCE = 10_000
@@ -33,12 +34,13 @@ class AveragedVectors:
     window: int = 5
     epochs: int | None = None
     min_count: int = 1
+    workers: int = 1  # with more, the result differs from run to run
     seed: int = 0
 
     def stages(self, seed: int) -> tuple[Self, Standardizer]:
         need_choice("features.unit", self.unit, "word", "char")
         need_choice("features.method", self.method, "cbow", "skipgram", "pretrained")
-        for key in ("size", "window", "min_count"):
+        for key in ("size", "window", "min_count", "workers"):
             need_whole(f"features.{key}", getattr(self, key), 1)
         need_whole("features.epochs", self.epochs, 1, None)
         if self.method == "pretrained":
@@ -115,7 +117,7 @@ class AveragedVectors:
             sg=self.method == "skipgram",
             epochs=self.epochs or min(max(passes, 5), 50),
             seed=self.seed,
-            workers=1,  # with more, the result would differ from run to run
+            workers=self.workers,
         )
         return trained.wv.index_to_key, trained.wv.vectors
 
@@ -125,7 +127,7 @@ class _Sentences:
     blocks: list[Tokens]
 
     def __iter__(self) -> Iterator[list[str]]:
-        for block in self.blocks:
+        for block in track(self.blocks, "A pass of Word2Vec"):
             for words in block.lists():
                 for start in range(0, len(words), _LONGEST_SENTENCE):
                     yield words[start : start + _LONGEST_SENTENCE]

@@ -127,8 +127,8 @@ class ClassicalModel:
             encoder, refiner = TableEncoder(), Standardizer()
         if get_tags(estimator).input_tags.positive_only and not isinstance(refiner, TermWeighter):
             raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
-        if hasattr(estimator, "check_rows"):
-            estimator.check_rows(len(train.targets))
+        if hasattr(estimator, "check_memory"):
+            estimator.check_memory(train.targets)
         parameters = estimator.get_params()
         if "random_state" in parameters:
             estimator.set_params(random_state=context.seed)

@@ -14,11 +14,10 @@ from wenbench.models import estimators
 from wenbench.models.base import State
 from wenbench.models.kernels import KernelHead
 from wenbench.models.linear import LinearHead, one_per_class
+from wenbench.models.votes import NeighbourHead, scores_from_shares
 
 # Plain data that scikit-learn's estimators hold, and that skops asks about.
 _TRUSTED = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
-# Keeps a class with no vote at all from being infinitely unlikely.
-_LEAST_PROBABILITY = 1e-2
 
 
 @dataclass
@@ -31,7 +30,7 @@ class StockHead:
         if not matrix.shape[0]:
             return np.empty((0, len(self.estimator.classes_)))
         if hasattr(self.estimator, "predict_proba"):
-            return np.log(self.estimator.predict_proba(matrix) + _LEAST_PROBABILITY)
+            return scores_from_shares(self.estimator.predict_proba(matrix))
         return one_per_class(self.estimator.decision_function(matrix).reshape(matrix.shape[0], -1))
 
     def state(self) -> State:
@@ -52,7 +51,7 @@ class StockHead:
         return cls(skops.io.loads(state["skops"].tobytes(), trusted=_trusted()))
 
 
-Head: TypeAlias = LinearHead | KernelHead | StockHead
+Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | StockHead
 
 
 def head_of(estimator: Any) -> Head:

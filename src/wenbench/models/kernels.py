@@ -1,5 +1,6 @@
 """Kernels between many rows at once, and a fitted kernel machine as plain arrays."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Self
@@ -46,26 +47,32 @@ class KernelSettings:
 
 @dataclass
 class Kernel:
-    """The likeness of any row to each of `rows`, in double precision, as libsvm computes it."""
+    """The likeness of any row to each of `rows`."""
 
     rows: Matrix
     settings: KernelSettings
+    precision: type[np.floating] = np.float64  # as libsvm computes it
 
     def to(self, matrix: Matrix) -> np.ndarray:
         likeness = np.empty((matrix.shape[0], self.rows.shape[0]))
 
         def fill(part: slice) -> None:
-            likeness[part] = self.to_few(matrix[part])
+            likeness[part] = self._to_few(matrix[part])
 
-        list(map_threads(fill, self.parts(matrix)))
+        list(map_threads(fill, self._parts(matrix)))
         return likeness
 
-    def parts(self, matrix: Matrix) -> list[slice]:
+    def reduce(self, matrix: Matrix, summarise: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """`summarise(self.to(matrix))`, holding only a few rows of the kernel at a time."""
+        parts = (matrix[part] for part in self._parts(matrix))
+        return np.vstack(list(map_threads(lambda part: summarise(self._to_few(part)), parts)))
+
+    def _parts(self, matrix: Matrix) -> list[slice]:
         step = max(1, _CELLS_AT_ONCE // self.rows.shape[0])
         return [slice(start, start + step) for start in range(0, max(matrix.shape[0], 1), step)]
 
-    def to_few(self, matrix: Matrix) -> np.ndarray:
-        matrix = matrix.astype(float)
+    def _to_few(self, matrix: Matrix) -> np.ndarray:
+        matrix = matrix.astype(self.precision)
         common, dense, rest = self._split
         if isinstance(matrix, sparse.csr_array) and rest is not None:
             products = (matrix @ rest).toarray()
@@ -89,14 +96,14 @@ class Kernel:
     @cached_property
     def _split(self) -> tuple[np.ndarray, np.ndarray, sparse.csr_array | None]:
         """The common columns, `rows` transposed in those as dense, and in the rest as sparse."""
-        rows = self.rows.astype(float)
+        rows = self.rows.astype(self.precision)
         if not isinstance(rows, sparse.csr_array):
             return np.arange(rows.shape[1]), rows.T, None
         having = np.bincount(rows.indices, minlength=rows.shape[1])
         common = np.argsort(-having, kind="stable")[:_MOST_DENSE_COLUMNS]
         common = np.sort(common[having[common] > _COMMON * rows.shape[0]])
         dense = rows[:, common].toarray().T
-        rows.data[np.isin(rows.indices, common)] = 0
+        rows.data[np.isin(np.arange(rows.shape[1]), common)[rows.indices]] = 0
         rows.eliminate_zeros()
         return common, dense, rows.T.tocsr()
 
@@ -107,10 +114,7 @@ class KernelHead:
     linear: LinearHead
 
     def scores(self, matrix: Matrix) -> np.ndarray:
-        def score(part: slice) -> np.ndarray:
-            return self.linear.scores(self.kernel.to_few(matrix[part]))
-
-        return np.vstack(list(map_threads(score, self.kernel.parts(matrix))))
+        return self.kernel.reduce(matrix, self.linear.scores)
 
     def state(self) -> State:
         return {

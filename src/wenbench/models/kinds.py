@@ -22,6 +22,7 @@ KINDS = {
     "standardizer": "wenbench.features.scaling.Standardizer",
     "linear_head": "wenbench.models.linear.LinearHead",
     "kernel_head": "wenbench.models.kernels.KernelHead",
+    "neighbour_head": "wenbench.models.votes.NeighbourHead",
     "stock_head": "wenbench.models.heads.StockHead",
 }
 _NAMES = {path: kind for kind, path in KINDS.items()}

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from wenbench.errors import UserError, need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.linear_svm import LinearSVM
+from wenbench.models.estimators.problems import check_class_weight
 from wenbench.models.kernels import Kernel, KernelHead, KernelSettings
 from wenbench.models.linear import LinearHead
 from wenbench.parallel import map_threads
@@ -28,18 +29,22 @@ class KernelMachine(KernelSettings, BaseEstimator):
         super().check()
         need_whole("model.approximate", self.approximate, 1, None)
 
-    def check_rows(self, rows: int) -> None:
-        needed = 8 * rows * min(rows, 4 * self.approximate if self.approximate else rows)
+    def check_memory(self, targets: np.ndarray) -> None:
+        needed = 8 * self._cells_at_once(targets)
         free = psutil.virtual_memory().available
         if needed > 0.8 * free:
             fix = "Lower model.approximate" if self.approximate else "Set model.approximate=2000"
             raise UserError(
-                f"The kernel of {rows:,} rows needs {needed / 2**30:.1f} GB, and "
+                f"The kernel of {len(targets):,} rows needs {needed / 2**30:.1f} GB, and "
                 f"{free / 2**30:.1f} GB is free.\n{fix} for an approximate one, or use model=svm."
             )
 
     def head(self) -> KernelHead:
         return self.head_
+
+    def _cells_at_once(self, targets: np.ndarray) -> int:
+        rows = len(targets)
+        return rows * min(rows, 4 * self.approximate if self.approximate else rows)
 
     def _landmarks(self, X: Matrix) -> np.ndarray:
         shuffled = np.random.default_rng(self.random_state).permutation(X.shape[0])
@@ -64,7 +69,7 @@ class KernelSVM(KernelMachine):
     def check(self) -> None:
         super().check()
         need_positive("model.C", self.C)
-        need_choice("model.class_weight", self.class_weight, None, "balanced")
+        check_class_weight(self.class_weight)
         need_choice("model.multiclass", self.multiclass, "ovr", "ovo")
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:

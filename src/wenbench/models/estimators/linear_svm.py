@@ -5,20 +5,16 @@ from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.svm import LinearSVC
-from sklearn.utils.extmath import row_norms
 
 from wenbench.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
+from wenbench.models.estimators.problems import check_class_weight, is_large, is_normalised
 from wenbench.models.linear import LinearHead
 from wenbench.parallel import thread_count
-
-# Stored cells times classes. Above it liblinear takes seconds on one core and copies the matrix
-# at three times its size, while SGD reaches the same accuracy in place and on all cores.
-_LARGE_PROBLEM = 20_000_000
+from wenbench.progress import track
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -36,7 +32,7 @@ class LinearSVM(BaseEstimator):
 
     def check(self) -> None:
         need_positive("model.C", self.C)
-        need_choice("model.class_weight", self.class_weight, None, "balanced")
+        check_class_weight(self.class_weight)
         need_choice("model.multiclass", self.multiclass, "ovr", "ovo")
         need_choice("model.solver", self.solver, "auto", "liblinear", "sgd")
         need_whole("model.epochs", self.epochs, 1)
@@ -46,12 +42,12 @@ class LinearSVM(BaseEstimator):
         if self.multiclass == "ovr" or len(self.classes_) == 2:
             self.head_ = LinearHead.of(self._solve(X, y))
             return self
-        duels = []
-        for first, second in combinations(self.classes_, 2):
+        pairs = list(combinations(self.classes_, 2))
+        weights, bias = np.empty((X.shape[1], len(pairs)), np.float32), np.empty(len(pairs))
+        for column, (first, second) in enumerate(track(pairs, "Pairs of classes")):
             rows = np.flatnonzero((y == first) | (y == second))
-            duels.append(self._solve(X[rows], y[rows] == first))
-        weights = np.column_stack([duel.coef_[0] for duel in duels])
-        bias = np.concatenate([duel.intercept_ for duel in duels])
+            duel = self._solve(X[rows], y[rows] == first)
+            weights[:, column], bias[column] = duel.coef_[0], duel.intercept_[0]
         self.head_ = LinearHead(weights, bias, pairwise=True)
         return self
 
@@ -60,10 +56,8 @@ class LinearSVM(BaseEstimator):
 
     def _solve(self, X: Matrix, y: np.ndarray) -> Any:
         shared = {"class_weight": self.class_weight, "random_state": self.random_state}
-        # SGD's step sizes and the dual solver both suit rows of length 1, as TF-IDF gives.
-        normalised = sparse.issparse(X) and bool(row_norms(X).max() < 1.001)
-        large = X.size * len(np.unique(y)) > _LARGE_PROBLEM
-        if self.solver == "sgd" or (self.solver == "auto" and large and normalised):
+        normalised = is_normalised(X)
+        if self.solver == "sgd" or (self.solver == "auto" and normalised and is_large(X, y)):
             # The modified Huber loss is the squared hinge, made linear for the worst mistakes.
             return SGDClassifier(
                 loss="modified_huber",

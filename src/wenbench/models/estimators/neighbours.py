@@ -7,10 +7,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import normalize
 
 from wenbench.errors import need_choice, need_whole
 from wenbench.features.stage import Matrix
-from wenbench.models.heads import StockHead
+from wenbench.models.heads import Head, StockHead
+from wenbench.models.votes import NeighbourHead
 from wenbench.parallel import thread_count
 
 
@@ -28,17 +30,19 @@ class Neighbours(BaseEstimator):
         need_choice("model.metric", self.metric, "auto", "cosine", "euclidean", "manhattan")
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        count = round(len(y) ** 0.3) if self.n_neighbors == "auto" else self.n_neighbors
+        self.classes_, targets = np.unique(y, return_inverse=True)
+        wanted = round(len(y) ** 0.3) if self.n_neighbors == "auto" else self.n_neighbors
+        count, by_distance = min(wanted, len(y)), self.weights == "distance"
         suited = "cosine" if sparse.issparse(X) else "euclidean"
-        self.search_ = KNeighborsClassifier(
-            min(count, len(y)),
-            weights=self.weights,
-            metric=suited if self.metric == "auto" else self.metric,
-            algorithm="brute",
-            n_jobs=thread_count(),
-        ).fit(X, y)
-        self.classes_ = self.search_.classes_
+        metric = suited if self.metric == "auto" else self.metric
+        if metric == "cosine":
+            self.head_: Head = NeighbourHead(normalize(X), targets, count, by_distance)
+        else:
+            search = KNeighborsClassifier(
+                count, weights=self.weights, metric=metric, algorithm="brute", n_jobs=thread_count()
+            )
+            self.head_ = StockHead(search.fit(X, y))
         return self
 
-    def head(self) -> StockHead:
-        return StockHead(self.search_)
+    def head(self) -> Head:
+        return self.head_

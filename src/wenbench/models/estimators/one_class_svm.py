@@ -41,6 +41,10 @@ class OneClassDetectors(KernelMachine):
             bias[column] = -np.quantile(held_out, self.nu) / scale
         return self._keep(X, Kernel(X, settings), LinearHead(weights, bias))
 
+    def _cells_at_once(self, targets: np.ndarray) -> int:
+        """One class's kernel, and a fold's copy of most of it."""
+        return 2 * min(int(np.bincount(targets).max()), self.approximate or len(targets)) ** 2
+
     def _solve(self, gram: np.ndarray) -> np.ndarray:
         """Each row's weight. They add up to 1, so that folds of different sizes compare."""
         svm = OneClassSVM(kernel="precomputed", nu=self.nu).fit(gram)
