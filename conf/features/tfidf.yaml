@@ -1,5 +1,5 @@
 # TF-IDF of word and character n-grams. The other sparse features start from this file.
-_target_: wenbench.features.vectorizer.TextVectorizer
+_target_: wenbench.features.terms.Terms
 tokenizer: ${tokenizer}
 cache: true
 

@@ -105,11 +105,11 @@ def test_whole_number_scores_are_printed_too(wenbench):
     assert (line[0], line[2]) == ("不符合", "0.0000")
 
 
-def test_predicting_with_an_svm_loads_neither_torch_nor_hydra(run):
+def test_predicting_with_an_svm_loads_no_library_that_only_training_needs(run):
     script = "import sys, wenbench; wenbench.load(sys.argv[1]).predict('x'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, run], text=True).split()
     assert "wenbench.classifier" in loaded
-    assert not {"torch", "hydra", "skops", "matplotlib"} & set(loaded)
+    assert not {"torch", "hydra", "skops", "matplotlib", "sklearn"} & set(loaded)
 
 
 def test_mistakes_are_refused_and_lose_nothing(wenbench, run, tmp_path):

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from wenbench.models import kernels
-from wenbench.models.estimators import problems
+from wenbench.models.estimators import base
 from wenbench.models.estimators.logistic import Logistic
 from wenbench.models.estimators.neighbours import Neighbours
 from wenbench.models.votes import highest, scores_from_shares
@@ -46,8 +46,10 @@ def test_a_copy_of_the_text_outvotes_all_other_neighbours(problem):
 
 
 @pytest.mark.parametrize("large_from", [0, 10**9])
-def test_logistic_regression_comes_close_to_the_optimum_at_any_size(problem, large_from, monkeypatch):
-    monkeypatch.setattr(problems, "_LARGE_PROBLEM", large_from)
+def test_logistic_regression_nears_the_optimum_at_any_size(
+    problem, large_from, monkeypatch
+):
+    monkeypatch.setattr(base, "_LARGE_PROBLEM", large_from)
     X, y, new, _ = problem
     wanted = LogisticRegression(C=10, tol=1e-8, max_iter=5000).fit(X, y).predict_proba(new)
     got = softmax(Logistic().fit(X, y).head().scores(new), axis=1)

@@ -52,7 +52,7 @@ def detect_encoding(data: bytes) -> str:
     first = _NOT_ASCII.search(data)
     answer = chardet.detect(
         data[first.start() if first else 0 :][:_SAMPLE_BYTES],
-        include_encodings=["utf-8", "utf-8-sig", "utf-16", "gb18030"],
+        include_encodings=["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs"],
         no_match_encoding="gb18030",
     )
     return (answer["encoding"] or "gb18030").lower()

@@ -1,7 +1,6 @@
 """Counting and weighting together, as a scikit-learn transformer."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -12,21 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from wenbench.data.cleaning import clean_texts
 from wenbench.errors import UserError
-from wenbench.features.counts import Counting, TermCounter
-from wenbench.features.weights import TermWeighter, Weighting
+from wenbench.features.terms import Terms
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class TextVectorizer(Weighting, Counting, TransformerMixin, BaseEstimator):
+class TextVectorizer(Terms, TransformerMixin, BaseEstimator):
     """Texts to a sparse matrix of word and character n-grams, by default TF-IDF."""
-
-    def stages(self, seed: int = 0) -> tuple[TermCounter, TermWeighter]:
-        counter = TermCounter(**self._settings(Counting))
-        counter.check()
-        if self.tokenizer and self.words:
-            # Loaded before the clock starts, or a sweep's first model would pay for all of them.
-            self.tokenizer.engine()
-        return counter, TermWeighter(**self._settings(Weighting))
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         self.fit_transform(X, y)
@@ -56,9 +45,6 @@ class TextVectorizer(Weighting, Counting, TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-    def _settings(self, group: type[Counting | Weighting]) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(group)}
 
 
 def _cleaned(texts: Iterable[str]) -> list[str]:

@@ -1,13 +1,12 @@
 """Features and a scikit-learn estimator, behind the protocol that every model follows."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.utils import get_tags
 
 from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import Inputs
@@ -121,11 +120,16 @@ class ClassicalModel:
         return self.encoder.names(self.refiner.sources[columns])
 
     def _parts_for(self, train: Labelled, context: FitContext) -> tuple[Encoder, Any, Any]:
-        estimator = clone(self.estimator)
+        # Imported here, before the clock starts, and never for prediction.
+        from sklearn.utils import get_tags
+
+        estimator = deepcopy(self.estimator)
         encoder, refiner = self.features.stages(context.seed)
         if isinstance(train.inputs, pd.DataFrame):
             encoder, refiner = TableEncoder(), Standardizer()
-        if get_tags(estimator).input_tags.positive_only and not isinstance(refiner, TermWeighter):
+        has_tags = hasattr(estimator, "__sklearn_tags__")
+        needs_counts = has_tags and get_tags(estimator).input_tags.positive_only
+        if needs_counts and not isinstance(refiner, TermWeighter):
             raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
         if hasattr(estimator, "check_memory"):
             estimator.check_memory(train.targets)
@@ -183,7 +187,7 @@ def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -
 def _checked(estimator: Any, settings: Settings) -> Any:
     """A copy with `settings`, refused now rather than after the features have been made."""
     try:
-        estimator = clone(estimator).set_params(**settings)
+        estimator = deepcopy(estimator).set_params(**settings)
         if hasattr(estimator, "check"):
             estimator.check()
         elif hasattr(estimator, "_parameter_constraints"):

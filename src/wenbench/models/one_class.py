@@ -7,7 +7,7 @@ import numpy as np
 from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import take
 from wenbench.errors import UserError
-from wenbench.features.vectorizer import TextVectorizer
+from wenbench.features.terms import Terms
 from wenbench.models.base import FitContext, Labelled
 from wenbench.models.classical import ClassicalModel
 
@@ -21,7 +21,7 @@ class OneClassModel(ClassicalModel):
 
     def __init__(self, target: str | None = None, **settings: Any) -> None:
         super().__init__(**settings)
-        if isinstance(self.features, TextVectorizer):
+        if isinstance(self.features, Terms):
             # Without its unknown terms, an outsider would look like the most ordinary insider.
             self.features.unknown_terms = self.features.vocabulary is None
         self.target = None if target is None else clean_label(target)

@@ -1,12 +1,12 @@
 """Choosing settings on the validation set, or by cross-validation inside the training data."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
-from sklearn.base import clone
 
 from wenbench.errors import need, need_choice, need_whole
 from wenbench.evaluation.metrics import score
@@ -82,5 +82,5 @@ def _predict_each(
             if hasattr(fitted, "smoothed") and set(setting) == {"alpha"}:
                 fitted = fitted.smoothed(setting["alpha"])
             else:
-                fitted = clone(estimator).set_params(**setting).fit(learn, trial.learn_targets)
+                fitted = deepcopy(estimator).set_params(**setting).fit(learn, trial.learn_targets)
             yield fitted.classes_[head_of(fitted).scores(judge).argmax(axis=1)]

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from wenbench.features.stage import Matrix
 from wenbench.models.base import State
@@ -30,6 +29,8 @@ class NeighbourHead:
     by_distance: bool
 
     def scores(self, matrix: Matrix) -> np.ndarray:
+        from sklearn.preprocessing import normalize
+
         return self._cosines.reduce(normalize(matrix) if matrix.shape[0] else matrix, self._vote)
 
     def state(self) -> State:

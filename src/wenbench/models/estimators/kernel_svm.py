@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import psutil
-from sklearn.base import BaseEstimator
-from sklearn.svm import SVC
 
 from wenbench.errors import UserError, need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
+from wenbench.models.estimators.base import Estimator, check_class_weight
 from wenbench.models.estimators.linear_svm import LinearSVM
-from wenbench.models.estimators.problems import check_class_weight
 from wenbench.models.kernels import Kernel, KernelHead, KernelSettings
 from wenbench.models.linear import LinearHead
 from wenbench.parallel import map_threads
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class KernelMachine(KernelSettings, BaseEstimator):
+class KernelMachine(KernelSettings, Estimator):
     """`approximate` is a number of landmark rows that stand in for all (Nyström's method)."""
 
     approximate: int | None = None
@@ -87,7 +85,9 @@ class KernelSVM(KernelMachine):
             weights[svc.support_, column], bias[column] = svc.dual_coef_[0], svc.intercept_[0]
         return self._keep(X, kernel, LinearHead(weights, bias))
 
-    def _solve(self, gram: np.ndarray, y: np.ndarray) -> SVC:
+    def _solve(self, gram: np.ndarray, y: np.ndarray) -> Any:
+        from sklearn.svm import SVC
+
         return SVC(kernel="precomputed", C=self.C, class_weight=self.class_weight).fit(gram, y)
 
     def _fit_approximately(self, X: Matrix, y: np.ndarray, kernel: Kernel) -> Self:
@@ -100,7 +100,7 @@ class KernelSVM(KernelMachine):
         return self._keep(kernel.rows, kernel, unwhitened)
 
 
-def _duels(svc: SVC, rows: int) -> LinearHead:
+def _duels(svc: Any, rows: int) -> LinearHead:
     """Spread libsvm's packed coefficients over one column for each pair of classes."""
     pairs = list(combinations(range(len(svc.classes_)), 2))
     class_of = np.repeat(np.arange(len(svc.classes_)), svc.n_support_)

@@ -5,20 +5,17 @@ from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import SGDClassifier
-from sklearn.svm import LinearSVC
 
 from wenbench.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
-from wenbench.models.estimators.problems import check_class_weight, is_large, is_normalised
+from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
 from wenbench.models.linear import LinearHead
 from wenbench.parallel import thread_count
 from wenbench.progress import track
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class LinearSVM(BaseEstimator):
+class LinearSVM(Estimator):
     """Squared hinge loss with an L2 penalty. `epochs` is for the solver "sgd"."""
 
     has_margin = True
@@ -55,6 +52,9 @@ class LinearSVM(BaseEstimator):
         return self.head_
 
     def _solve(self, X: Matrix, y: np.ndarray) -> Any:
+        from sklearn.linear_model import SGDClassifier
+        from sklearn.svm import LinearSVC
+
         shared = {"class_weight": self.class_weight, "random_state": self.random_state}
         normalised = is_normalised(X)
         if self.solver == "sgd" or (self.solver == "auto" and normalised and is_large(X, y)):

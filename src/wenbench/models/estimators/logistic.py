@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
 
 from wenbench.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
-from wenbench.models.estimators.problems import check_class_weight, is_large, is_normalised
+from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
 from wenbench.models.linear import LinearHead
 
 # Each measures its own thing: the gradient, and the weights' relative change over an epoch.
@@ -17,7 +15,7 @@ _TOLERANCES = {"lbfgs": 1e-4, "saga": 5e-3}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Logistic(BaseEstimator):
+class Logistic(Estimator):
     """Multinomial, with an L2 penalty."""
 
     C: float = 10.0
@@ -34,6 +32,8 @@ class Logistic(BaseEstimator):
         need_whole("model.max_iter", self.max_iter, 1)
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
         solver = self.solver
         if solver == "auto":
             # Class weights, like long rows, make SAGA's steps unsteady.

@@ -5,19 +5,17 @@ from typing import Literal, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import normalize
 
 from wenbench.errors import need_choice, need_whole
 from wenbench.features.stage import Matrix
+from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads import Head, StockHead
 from wenbench.models.votes import NeighbourHead
 from wenbench.parallel import thread_count
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Neighbours(BaseEstimator):
+class Neighbours(Estimator):
     """`metric="auto"` is cosine for terms, by which an empty text is nobody's neighbour."""
 
     n_neighbors: int | Literal["auto"] = "auto"
@@ -30,6 +28,9 @@ class Neighbours(BaseEstimator):
         need_choice("model.metric", self.metric, "auto", "cosine", "euclidean", "manhattan")
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        from sklearn.neighbors import KNeighborsClassifier
+        from sklearn.preprocessing import normalize
+
         self.classes_, targets = np.unique(y, return_inverse=True)
         wanted = round(len(y) ** 0.3) if self.n_neighbors == "auto" else self.n_neighbors
         count, by_distance = min(wanted, len(y)), self.weights == "distance"

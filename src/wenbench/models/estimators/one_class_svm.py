@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.svm import OneClassSVM
 
 from wenbench.errors import need
 from wenbench.features.stage import Matrix
@@ -47,6 +46,8 @@ class OneClassDetectors(KernelMachine):
 
     def _solve(self, gram: np.ndarray) -> np.ndarray:
         """Each row's weight. They add up to 1, so that folds of different sizes compare."""
+        from sklearn.svm import OneClassSVM
+
         svm = OneClassSVM(kernel="precomputed", nu=self.nu).fit(gram)
         weights = np.zeros(len(gram))
         weights[svm.support_] = svm.dual_coef_[0]

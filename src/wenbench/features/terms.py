@@ -1,0 +1,21 @@
+"""Term features, as a file in conf/features describes them."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from wenbench.features.counts import Counting, TermCounter
+from wenbench.features.weights import TermWeighter, Weighting
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Terms(Weighting, Counting):
+    def stages(self, seed: int = 0) -> tuple[TermCounter, TermWeighter]:
+        counter = TermCounter(**self._settings(Counting))
+        counter.check()
+        if self.tokenizer and self.words:
+            # Loaded before the clock starts, or a sweep's first model would pay for all of them.
+            self.tokenizer.engine()
+        return counter, TermWeighter(**self._settings(Weighting))
+
+    def _settings(self, group: type[Counting | Weighting]) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(group)}
