@@ -22,6 +22,7 @@ BENCHMARKS = {
     "convolution": parts.convolution,
     "cuda": partial(parts.convolution, "cuda"),
     "predict": serving.predict,
+    "api": serving.api,
     "commands": serving.commands,
     "models": others.models,
     "readers": others.readers,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import pandas as pd
@@ -12,43 +13,51 @@ from wenbench.data.spec import DataSpec
 
 from .harness import Row, corpus, median_seconds, scratch, train
 
-RUNS = (
-    "model=svm_rbf",
-    "model=one_class_svm",
-    "model=logreg",
-    "model=knn",
-    "model=random_forest",
-    "model=decision_tree",
-    "model=svm model.multiclass=ovo",
-    "model=svm features=word2vec",
-    "model=svm tokenizer.segmenter=jieba",
-    "model=cnn features=words",
-)
+# Each run, and whether it is also timed on all the titles and on Fudan.
+RUNS = {
+    "model=svm model.multiclass=ovo": (True, True),
+    "model=svm tokenizer.segmenter=jieba": (True, False),
+    "model=svm features=tif_ng": (True, True),
+    "model=svm features=word2vec": (True, False),
+    "model=svm_rbf": (False, True),
+    "model=one_class_svm": (True, True),
+    "model=knn": (True, True),
+    "model=logreg": (True, True),
+    "model=decision_tree": (True, True),
+    "model=random_forest": (True, True),
+    "model=cnn_words": (True, True),
+}
+_QUICK_GZIP = {"method": "gzip", "compresslevel": 1}
 
 
 def models() -> Iterator[Row]:
-    """10,000 titles, of which 8,000 train."""
+    """Whole processes on 10,000 titles, of which 8,000 train, on all the titles, and on Fudan."""
     titles = Path(os.environ["WENBENCH_CORPORA"], "thucnews_titles", "train.txt")
-    for run in RUNS:
-        yield _row(run, f"data.path={titles}", "data.per_class=1000")
+    for run, chosen in RUNS.items():
+        yield {"data": "10,000 titles"} | _row(run, f"data.path={titles}", "data.per_class=1000")
+        for name in compress(("thucnews_titles", "fudan"), chosen):
+            yield {"data": name} | _row(run, f"data={name}")
 
 
 def readers() -> Iterator[Row]:
-    """Reading and cleaning all the titles, saved in each format."""
-    dataset, _ = corpus("data=thucnews_titles")
-    table = pd.DataFrame({"text": dataset.inputs, "label": dataset.labels})
-    writers = {
-        "csv": partial(table.to_csv, index=False),
-        "csv.gz": partial(table.to_csv, index=False),
-        "jsonl": partial(table.to_json, orient="records", lines=True),
-        "parquet": table.to_parquet,
-        "xlsx": partial(table.to_excel, index=False),
-    }
-    with scratch() as folder:
-        for suffix, write in writers.items():
-            write(path := folder / f"titles.{suffix}")
-            seconds = median_seconds(partial(load_dataset, DataSpec(path=path)))
-            yield {"format": suffix, "seconds": seconds}
+    """Reading and cleaning the titles and Fudan, saved in each format."""
+    for data in ("data=thucnews_titles", "data=fudan"):
+        dataset, _ = corpus(data)
+        # A spreadsheet's cell holds no more.
+        texts = [text[:32_767] for text in dataset.inputs]
+        table = pd.DataFrame({"text": texts, "label": dataset.labels})
+        writers = {
+            "csv": partial(table.to_csv, index=False),
+            "csv.gz": partial(table.to_csv, index=False, compression=_QUICK_GZIP),
+            "jsonl": partial(table.to_json, orient="records", lines=True),
+            "parquet": table.to_parquet,
+            "xlsx": partial(table.to_excel, index=False),
+        }
+        with scratch() as folder:
+            for suffix, write in writers.items():
+                write(path := folder / f"corpus.{suffix}")
+                seconds = median_seconds(partial(load_dataset, DataSpec(path=path)))
+                yield {"corpus": dataset.name, "format": suffix, "seconds": seconds}
 
 
 def bert() -> Iterator[Row]:

@@ -17,12 +17,14 @@ from .harness import Row, corpus, median_seconds
 
 def tfidf() -> Iterator[Row]:
     """Character 1-2-gram TF-IDF, with every term kept, so that the matrices are the same."""
-    for data, repeats in (("data=thucnews_titles", 3), ("data=fudan", 1)):
+    for data, repeats in (("data=thucnews_titles", 7), ("data=fudan", 1)):
         dataset, _ = corpus(data)
         ours = TextVectorizer(words=0, chars=2, min_count=1, max_terms=None)
         theirs = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True)
-        our_seconds = median_seconds(partial(ours.fit_transform, dataset.inputs), 3)
-        their_seconds = median_seconds(partial(theirs.fit_transform, dataset.inputs), repeats)
+        fits = [partial(each.fit_transform, dataset.inputs) for each in (ours, theirs)]
+        # They take turns, so that a slow minute of the machine's falls on both alike.
+        turns = [[median_seconds(fit, 1) for fit in fits] for _ in range(repeats)]
+        our_seconds, their_seconds = np.median(turns, axis=0).tolist()
         sample = dataset.inputs[::50]
         columns = [theirs.vocabulary_[term] for term in ours.get_feature_names_out()]
         difference = abs(ours.transform(sample) - theirs.transform(sample)[:, columns]).max()

@@ -1,10 +1,14 @@
-"""Using a finished model, and how soon the commands answer."""
+"""Using a finished model, the Python API, and how soon the commands answer."""
 
+import os
 import statistics
 from collections.abc import Iterator
 from functools import partial
+from unittest.mock import patch
 
 import wenbench
+from wenbench.cli.config import compose
+from wenbench.data.load import load_dataset
 
 from .harness import TRAIN, Row, corpus, median_seconds, python, scratch, train
 
@@ -33,19 +37,37 @@ def predict() -> Iterator[Row]:
             }
 
 
+def api() -> Iterator[Row]:
+    """Seconds for each call, on lists in memory, with an empty cache."""
+    for data in ("data=sample", "data=thucnews_titles", "data=fudan"):
+        dataset, _ = corpus(data)
+        texts, labels = dataset.inputs, dataset.labels
+        classifier = wenbench.train(texts, labels)
+        calls = {
+            "train": partial(wenbench.train, texts, labels),
+            "compare": partial(wenbench.compare, texts, labels),
+            "predict": partial(classifier.predict, texts),
+            "explain 1,000": partial(classifier.explain, texts[:1000]),
+        }
+        row: Row = {"corpus": dataset.name}
+        for name, call in calls.items():
+            with scratch() as cache, patch.dict(os.environ, WENBENCH_CACHE=str(cache)):
+                row[name] = median_seconds(call, 1)
+        yield row
+
+
 def commands() -> Iterator[Row]:
     for arguments, status in (
         ([TRAIN, "--help"], 0),
         ([TRAIN, "model=svn"], 2),
         ([TRAIN, "model.c=1"], 2),
         ([TRAIN, "model.C=-1"], 2),
+        ([TRAIN, "model=cnn", "model.dropout=2"], 2),
+        ([TRAIN, "model=nb", "model.alpha=-1"], 2),
         (["-m", "wenbench", "inspect", "data=thucnews_titles"], 0),
         (["-m", "wenbench", "inspect", "data=fudan"], 0),
     ):
         seconds = statistics.median(python(*arguments, status=status).seconds for _ in range(3))
         yield {"command": " ".join(getattr(a, "name", a) for a in arguments), "seconds": seconds}
-    from wenbench.cli.config import compose
-    from wenbench.data.load import load_dataset
-
     read = partial(load_dataset, compose(["data=fudan"]).data)
     yield {"command": "reading and cleaning data=fudan", "seconds": median_seconds(read)}

@@ -40,6 +40,14 @@ def test_encodings_are_found_or_stated(write, read, rows, tsv, encoding):
     assert read(path) == read(path, encoding=encoding.removesuffix("-sig")) == rows
 
 
+@pytest.mark.parametrize("encoding", ["cp950", "gbk"])
+def test_traditional_characters_are_read_in_either_encoding(write, read, encoding):
+    rows = [("財經", "央行宣布調降利率 股市應聲大漲"), ("體育", "中華隊在亞洲盃擊敗對手晉級決賽")]
+    rows += [("財經", "新臺幣匯率連續三天升值"), ("體育", "職棒總冠軍賽今晚開打")]
+    lines = "".join(f"{label}\t{text}\n" for label, text in rows)
+    assert read(write("a.txt", lines, encoding)) == rows
+
+
 def test_the_encoding_is_found_after_a_long_run_of_ascii(write, read, rows, tsv):
     english = "".join(f"en\theadline number {number}\n" for number in range(12_000))
     assert read(write("a.txt", english + tsv, "gbk"))[-8:] == rows

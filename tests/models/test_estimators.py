@@ -46,9 +46,7 @@ def test_a_copy_of_the_text_outvotes_all_other_neighbours(problem):
 
 
 @pytest.mark.parametrize("large_from", [0, 10**9])
-def test_logistic_regression_nears_the_optimum_at_any_size(
-    problem, large_from, monkeypatch
-):
+def test_logistic_regression_nears_the_optimum_at_any_size(problem, large_from, monkeypatch):
     monkeypatch.setattr(base, "_LARGE_PROBLEM", large_from)
     X, y, new, _ = problem
     wanted = LogisticRegression(C=10, tol=1e-8, max_iter=5000).fit(X, y).predict_proba(new)

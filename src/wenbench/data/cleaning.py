@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 from unicodedata import normalize
 
@@ -27,15 +28,11 @@ def fold_widths(text: str) -> str:
 
 
 def clean_texts(texts: Iterable[str], patterns: Sequence[re.Pattern[str]] = ()) -> list[str]:
-    cleaned = []
-    for text in texts:
-        if not text.isprintable() or "\ufffd" in text:
-            text = _INVISIBLE.sub("", text)
-        text = fold_widths(text)
-        for pattern in patterns:
-            text = pattern.sub("", text.replace("\r\n", "\n"))
-        cleaned.append(" ".join(text.split()))
-    return cleaned
+    visible = (t if t.isprintable() and "\ufffd" not in t else _INVISIBLE.sub("", t) for t in texts)
+    cleaned = map(fold_widths, visible)
+    for pattern in patterns:
+        cleaned = map(partial(pattern.sub, ""), (text.replace("\r\n", "\n") for text in cleaned))
+    return list(map(" ".join, map(str.split, cleaned)))
 
 
 def clean_label(label: object) -> str:
