@@ -153,6 +153,11 @@ def test_the_winner_among_equal_models_is_rarely_called_better(design):
     assert rates(design, trials=200)["any pair"] <= 0.06
 
 
+def test_folds_that_agree_by_chance_among_unsteady_models_prove_little():
+    design = Simulated(models=15, random_models=15, seed_points=6, rows=1000, folds=5)
+    assert rates(design, trials=200)["any pair"] <= 0.02
+
+
 def test_a_real_lead_is_found():
     design = Simulated(models=6, random_models=3, seeds=3, seed_points=0.2, lead=1.5)
     assert rates(design, trials=40)["first wins"] >= 0.85

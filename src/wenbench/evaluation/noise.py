@@ -41,37 +41,49 @@ class Noise:
         return self.size**2 / self.doubt if self.doubt else np.inf
 
 
-def is_resampled(test_sets: Sequence[HeldOut]) -> bool:
-    return len(test_sets) > 1 or len(test_sets[0].fold_shares) > 1
+@dataclass(frozen=True)
+class Sampling:
+    """How an estimate varies from one held-out part to the next."""
 
+    variance: float
+    # The share of that variance which the parts' own rows explain. Unstable fits give the rest.
+    steadiness: float = 1.0
+    parts: int = 1
+    test_to_train: float = 0.0
 
-def sampling_noise(
-    test_sets: Sequence[HeldOut], estimates: Sequence[float], shares: Sequence[np.ndarray]
-) -> Noise:
-    """The noise in the mean of `estimates`, one per test set, from each row's share in them."""
-    if not is_resampled(test_sets):
-        by_group = test_sets[0].by_group(shares[0])
-        return Noise.known(float(by_group @ by_group))
+    @classmethod
+    def of(
+        cls, test_sets: Sequence[HeldOut], estimates: Sequence[float], shares: Sequence[np.ndarray]
+    ) -> "Sampling":
+        """For the mean of `estimates`, one per test set, from each row's share in them."""
+        by_fold, within = [], []
+        for held_out, estimate, rows in zip(test_sets, estimates, shares, strict=True):
+            sums = np.bincount(held_out.folds, rows)
+            by_fold.extend(estimate - sums.sum() + sums / held_out.fold_shares)
+            by_group = held_out.by_group(rows)
+            within.append(by_group @ by_group * len(sums))
+        floor = float(np.mean(within))
+        if len(by_fold) == 1:
+            return cls(floor)
+        # A few folds may agree by chance, so they never count as steadier than their rows imply.
+        variance = max(float(np.var(by_fold, ddof=1)), floor)
+        overlap = float(np.mean([held_out.test_to_train for held_out in test_sets]))
+        return cls(variance, floor / variance if variance else 1.0, len(by_fold), overlap)
 
-    # Folds and draws share training rows, so they vary less than fresh data would. Nadeau and
-    # Bengio's correction makes up for that. A few folds may also agree by chance, so their
-    # variance is never taken to be less than their own rows imply.
-    by_fold, within = [], []
-    for held_out, estimate, rows in zip(test_sets, estimates, shares, strict=True):
-        sums = np.bincount(held_out.folds, rows)
-        by_fold.extend(estimate - sums.sum() + sums / held_out.fold_shares)
-        by_group = held_out.by_group(rows)
-        within.append(by_group @ by_group * len(sums))
-    floor = float(np.mean(within))
-    variance = max(float(np.var(by_fold, ddof=1)), floor)
-    # The floor is known well, so the nearer the variance is to it, the more degrees of freedom it
-    # has: up to three times the usual, or less with too few folds to rule out unstable fits.
-    freedom: float = len(by_fold) - 1
-    if variance:
-        freedom *= 1 + min(freedom / 2, 2) * floor / variance
-    one_fold = Noise.estimated(variance, variance, freedom)
-    overlap = float(np.mean([held_out.test_to_train for held_out in test_sets]))
-    return one_fold * (1 / len(by_fold) + overlap)
+    def noise(self, usual_steadiness: float = 1.0) -> Noise:
+        """Among many pairs, some pair's folds look steady by chance. So none is credited with more
+        than twice the steadiness that the pairs have on average."""
+        if self.parts == 1:
+            return Noise.known(self.variance)
+        # The rows' part is known well, so the steadier the folds, the more degrees of freedom: up
+        # to three times the usual, or less with too few folds to rule out unstable fits.
+        usual = self.parts - 1
+        credit = min(self.steadiness, 2 * usual_steadiness)
+        freedom = usual * (1 + min(usual / 2, 2) * credit)
+        # Folds and draws share training rows, so they vary less than fresh data would. Nadeau and
+        # Bengio's correction makes up for that.
+        one_fold = Noise.estimated(self.variance, self.variance, freedom)
+        return one_fold * (1 / self.parts + self.test_to_train)
 
 
 def seed_noise(models: Sequence[Answers]) -> list[Noise]:
@@ -95,7 +107,7 @@ def seed_noise(models: Sequence[Answers]) -> list[Noise]:
         variance = max(spread[number], typical)
         # The fewer the seeds behind that variance, the likelier it is to be too low. Peers lend
         # degrees of freedom sparingly, since this model may really be less steady than they are.
-        caution = 1 + 2 / weights.sum()
+        caution = 1 + 6 / weights.sum()
         freedom = seeds[number] - 1
         freedom += min(freedom, (weights.sum() - freedom) / 4)
         one_seed = Noise.estimated(max(variance - own, 0), variance * caution, freedom)

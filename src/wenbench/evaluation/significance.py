@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 from typing import TypeAlias
 
 import numpy as np
 from scipy import special
 
 from wenbench.evaluation.answers import Answers
-from wenbench.evaluation.noise import Noise, is_resampled, sampling_noise, seed_noise
+from wenbench.evaluation.noise import Noise, Sampling, seed_noise
 
 ALPHA = 0.05
 # One model's answers on each test set. All the models in a comparison have the same test sets.
@@ -29,8 +30,11 @@ def compare(records: Sequence[Record], finalists: Sequence[int] = ()) -> Signifi
     by_test_set = [seed_noise(models) for models in zip(*records, strict=True)]
     from_seeds = [sum(each, Noise()) * len(each) ** -2 for each in zip(*by_test_set, strict=True)]
     raw = np.ones((len(records), len(records)))
-    for a, b in combinations(range(len(records)), 2):
-        raw[a, b] = raw[b, a] = _p_value(records[a], records[b], from_seeds[a] + from_seeds[b])
+    pairs = combinations(range(len(records)), 2)
+    gaps = {(a, b): _Gap(records[a], records[b]) for a, b in pairs}
+    steadiness = fmean([gap.sampling.steadiness for gap in gaps.values()] or [1])
+    for (a, b), gap in gaps.items():
+        raw[a, b] = raw[b, a] = gap.p_value(from_seeds[a] + from_seeds[b], steadiness)
     p_values = _corrected(raw)
     final = np.ix_(finalists, finalists)
     p_values[final] = _corrected(raw[final])
@@ -57,19 +61,26 @@ def _score(record: Record) -> float:
     return sum(answers.score for answers in record) / len(record)
 
 
-def _p_value(first: Record, second: Record, from_seeds: Noise) -> float:
-    test_sets = [answers.held_out for answers in first]
-    leads = [a.lead_over(b) for a, b in zip(first, second, strict=True)]
-    gaps = [a.score - b.score for a, b in zip(first, second, strict=True)]
-    gap = abs(sum(gaps)) / len(gaps)
-    noise = sampling_noise(test_sets, gaps, leads) + from_seeds
-    if noise.variance == 0:
-        return 1.0
-    by_t = float(2 * special.stdtr(noise.freedom, -gap / np.sqrt(noise.variance)))
-    if is_resampled(test_sets):
-        return by_t
-    by_signs = _sign_test(gap, test_sets[0].by_group(leads[0]))
-    return max(by_signs, by_t) if from_seeds.size else by_signs
+class _Gap:
+    """The difference between two models' scores."""
+
+    def __init__(self, first: Record, second: Record) -> None:
+        test_sets = [answers.held_out for answers in first]
+        leads = [a.lead_over(b) for a, b in zip(first, second, strict=True)]
+        gaps = [a.score - b.score for a, b in zip(first, second, strict=True)]
+        self.size = abs(sum(gaps)) / len(gaps)
+        self.sampling = Sampling.of(test_sets, gaps, leads)
+        if self.sampling.parts == 1:
+            self.by_signs = _sign_test(self.size, test_sets[0].by_group(leads[0]))
+
+    def p_value(self, from_seeds: Noise, usual_steadiness: float) -> float:
+        noise = self.sampling.noise(usual_steadiness) + from_seeds
+        if noise.variance == 0:
+            return 1.0
+        by_t = float(2 * special.stdtr(noise.freedom, -self.size / np.sqrt(noise.variance)))
+        if self.sampling.parts > 1:
+            return by_t
+        return max(self.by_signs, by_t) if from_seeds.size else self.by_signs
 
 
 def _sign_test(gap: float, leads: np.ndarray) -> float:
@@ -86,8 +97,8 @@ def _interval(record: Record, from_seeds: Noise) -> tuple[float, float]:
     """Wilson's interval, for as many independent rows as would give the same noise."""
     test_sets = [answers.held_out for answers in record]
     shares = [answers.influence.mean(axis=0) for answers in record]
-    noise = sampling_noise(test_sets, [answers.score for answers in record], shares) + from_seeds
-    noise += Noise.known(record[0].unseen_variance)
+    noise = Sampling.of(test_sets, [answers.score for answers in record], shares).noise()
+    noise += from_seeds + Noise.known(record[0].unseen_variance)
     score = _score(record)
     rows: float = test_sets[0].group_count
     if 0 < score < 1 and noise.variance > 0:
