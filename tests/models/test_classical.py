@@ -9,7 +9,7 @@ from wenbench import TextVectorizer
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.splits import deal_folds
 from wenbench.features.counts import TermCounter
-from wenbench.models.base import FitContext, Labelled
+from wenbench.models.base import FitContext, Labelled, validation_scores
 from wenbench.models.baselines import Majority, WeightedSum
 from wenbench.models.classical import ClassicalModel
 from wenbench.models.ensemble import Ensemble
@@ -113,3 +113,13 @@ def test_an_ensemble_gives_no_weight_to_a_member_that_misleads(texts):
     assert chosen["svm.weight"] > 0.5
     together, alone = (m.scores(valid.inputs).argmax(axis=1) for m in (ensemble, members["svm"]))
     assert (together == alone).mean() > 0.98
+
+
+def test_an_ensemble_scores_the_validation_rows_once(texts, monkeypatch):
+    train, valid = texts
+    ensemble = Ensemble({"svm": ClassicalModel(LinearSVM(), TextVectorizer()), "a": Majority()})
+    context = FitContext([str(n) for n in np.unique(train.targets)])
+    ensemble.fit(train, valid, context)
+    wanted = ensemble.scores(valid.inputs)
+    monkeypatch.delattr(ClassicalModel, "scores")
+    np.testing.assert_allclose(validation_scores(ensemble, valid, context), wanted)

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
@@ -9,7 +11,7 @@ from torch.nn import functional
 from wenbench.neural import convolution, encoder
 from wenbench.neural.bag import Bag
 from wenbench.neural.encoder import Encoder
-from wenbench.neural.layers import Dropout
+from wenbench.neural.layers import Dropout, Linear, speed_up
 from wenbench.neural.optimizer import Optimizer
 from wenbench.neural.recipe import Recipe
 from wenbench.neural.recurrent import Lstm, NestedLstm
@@ -119,6 +121,22 @@ def test_dropout_drops_its_share_and_keeps_the_mean(share):
     assert (dropped == 0).float().mean() == pytest.approx(share, abs=0.005)
     assert dropped.mean() == pytest.approx(1, abs=0.02)
     assert Dropout(share).eval()(torch.ones(5)).tolist() == [1] * 5
+
+
+@given(shape=st.lists(st.integers(1, 70), max_size=2), bias=st.booleans())
+def test_a_network_that_is_sped_up_keeps_its_outputs_and_gradients(shape, bias):
+    torch.manual_seed(0)
+    plain = nn.Sequential(nn.Linear(5, 7, bias), nn.Dropout(), nn.Tanh(), nn.Linear(7, 1)).eval()
+    fast = deepcopy(plain)
+    speed_up(fast)
+    assert [type(layer) for layer in fast] == [Linear, Dropout, nn.Tanh, Linear]
+    inputs = torch.randn(*shape, 5)
+    torch.testing.assert_close(fast(inputs), plain(inputs))
+    gradients = [
+        torch.autograd.grad(each(inputs).square().mean(), list(each.parameters()))
+        for each in (fast, plain)
+    ]
+    torch.testing.assert_close(*gradients)
 
 
 def test_the_optimizer_steps_like_pytorchs_adamw():

@@ -88,6 +88,7 @@ def test_early_stopping_restores_the_best_weights(build, fit, toy):
     assert len(accuracies) == context.chosen["best_epoch"] + 2 < 40
     restored = np.mean(model.scores(valid.inputs).argmax(1) == valid.targets)
     assert restored == max(accuracies) > accuracies[-1]
+    np.testing.assert_array_equal(context.valid_scores, model.scores(valid.inputs))
 
 
 @pytest.mark.parametrize("strangers", [9, 45])
