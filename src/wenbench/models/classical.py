@@ -19,6 +19,7 @@ from wenbench.features.tables import TableEncoder
 from wenbench.features.weights import TermWeighter
 from wenbench.models import explanations
 from wenbench.models.base import FitContext, Labelled, Reason, State
+from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads import Head, head_of
 from wenbench.models.kinds import pack, unpack
 from wenbench.models.linear import LinearHead
@@ -120,16 +121,13 @@ class ClassicalModel:
         return self.encoder.names(self.refiner.sources[columns])
 
     def _parts_for(self, train: Labelled, context: FitContext) -> tuple[Encoder, Any, Any]:
-        # Imported here, before the clock starts, and never for prediction.
-        from sklearn.utils import get_tags
-
         estimator = deepcopy(self.estimator)
         encoder, refiner = self.features.stages(context.seed)
         if isinstance(train.inputs, pd.DataFrame):
             encoder, refiner = TableEncoder(), Standardizer()
-        has_tags = hasattr(estimator, "__sklearn_tags__")
-        needs_counts = has_tags and get_tags(estimator).input_tags.positive_only
-        if needs_counts and not isinstance(refiner, TermWeighter):
+        if isinstance(estimator, Estimator):
+            estimator.import_library()
+        if _needs_counts(estimator) and not isinstance(refiner, TermWeighter):
             raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
         if hasattr(estimator, "check_memory"):
             estimator.check_memory(train.targets)
@@ -182,6 +180,12 @@ def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -
     for held_out in deal_folds(twin_groups(train.inputs), train.targets, folds, seed):
         rest = np.delete(np.arange(len(train.targets)), held_out)
         yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
+
+
+def _needs_counts(estimator: Any) -> bool:
+    from sklearn.utils import get_tags
+
+    return not isinstance(estimator, Estimator) and get_tags(estimator).input_tags.positive_only
 
 
 def _checked(estimator: Any, settings: Settings) -> Any:

@@ -3,6 +3,7 @@ until they fit, and a mistake in their settings is refused at once.
 """
 
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,12 @@ _LARGE_PROBLEM = 20_000_000
 @dataclass(eq=False, repr=False)
 class Estimator:
     """A dataclass whose fields are its parameters, read and set as scikit-learn's are."""
+
+    library = "sklearn.linear_model"  # which brings sklearn.svm
+
+    def import_library(self) -> None:
+        """Before the clock starts, or a sweep's first model would pay for all of them."""
+        import_module(self.library)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return asdict(self)

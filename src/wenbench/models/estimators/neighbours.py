@@ -18,6 +18,8 @@ from wenbench.parallel import thread_count
 class Neighbours(Estimator):
     """`metric="auto"` is cosine for terms, by which an empty text is nobody's neighbour."""
 
+    library = "sklearn.neighbors"
+
     n_neighbors: int | Literal["auto"] = "auto"
     weights: str = "distance"
     metric: str = "auto"
