@@ -15,7 +15,9 @@ class Standardizer:
     def check(self) -> None:
         """There are no settings."""
 
-    def fit_transform(self, inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def fit_transform(
+        self, inputs: np.ndarray, targets: np.ndarray, in_place: bool = False
+    ) -> np.ndarray:
         known = np.ma.masked_invalid(inputs)
         spread = known.std(axis=0).filled(0)
         self._mean = known.mean(axis=0).filled(0)

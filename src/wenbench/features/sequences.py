@@ -1,6 +1,5 @@
 """Texts to sequences of token numbers, for the networks."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Self
 
@@ -57,7 +56,7 @@ class Sequences:
         return " " if self.unit == "word" else ""
 
     def fit_transform(self, texts: Sequence[str]) -> Ragged:
-        blocks = list(map(_compact, self._blocks(texts, cache=True)))
+        blocks = list(self._blocks(texts, cache=True))
         self.index.fit(blocks)
         return self._number(blocks)
 
@@ -112,9 +111,3 @@ class Sequences:
             lengths.append(block.lengths * len(sizes))
         piece = self.piece_length * len(sizes)
         return Ragged.end_to_end(np.concatenate(ids), np.concatenate(lengths), piece)
-
-
-def _compact(block: Tokens) -> Tokens:
-    """The same block in half the memory, since a fit holds all of them at once."""
-    ids = block.ids.astype(np.min_scalar_type(len(block.types)))
-    return Tokens(list(map(sys.intern, block.types)), ids, block.lengths)

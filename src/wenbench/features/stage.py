@@ -41,6 +41,9 @@ class Refiner(Stage, Protocol):
 
     def check(self) -> None: ...
 
+    def fit_transform(self, inputs: Any, targets: np.ndarray, in_place: bool = False) -> Any:
+        """With `in_place`, it may write over `inputs`, which spares a large corpus a copy."""
+
 
 class Features(Protocol):
     """What a file in conf/features describes."""

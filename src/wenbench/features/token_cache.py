@@ -45,7 +45,7 @@ def _read(path: Path, count: int) -> tuple[list[Tokens], float]:
         blocks = [
             Tokens(
                 list(map(sys.intern, json.loads(entry[f"types{number}"].tobytes()))),
-                entry[f"ids{number}"].astype(np.int32),
+                entry[f"ids{number}"],
                 entry[f"lengths{number}"],
             )
             for number in range(count)
@@ -58,7 +58,7 @@ def _write(path: Path, blocks: list[Tokens], seconds: float) -> None:
     for number, block in enumerate(blocks):
         types = json.dumps(block.types, ensure_ascii=False).encode()
         arrays[f"types{number}"] = np.frombuffer(types, np.uint8)
-        arrays[f"ids{number}"] = block.ids.astype(np.min_scalar_type(len(block.types)))
+        arrays[f"ids{number}"] = block.ids
         arrays[f"lengths{number}"] = block.lengths
     with atomic(path) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)

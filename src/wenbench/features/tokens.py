@@ -13,7 +13,7 @@ import numpy as np
 @dataclass(frozen=True)
 class Tokens:
     types: list[str]  # the distinct tokens
-    ids: np.ndarray  # positions in `types`, all texts end to end
+    ids: np.ndarray  # positions in `types`, all texts end to end, in as few bytes as will do
     lengths: np.ndarray  # tokens in each text
 
     @classmethod
@@ -22,7 +22,9 @@ class Tokens:
         numbers: dict[str, int] = defaultdict(count().__next__)
         ids = np.fromiter(map(numbers.__getitem__, chain(*texts)), np.int32, lengths.sum())
         # Interned, so that the many runs of a large corpus share their strings.
-        return cls(list(map(sys.intern, numbers)), ids, lengths)
+        return cls(
+            list(map(sys.intern, numbers)), ids.astype(np.min_scalar_type(len(numbers))), lengths
+        )
 
     @classmethod
     def of_characters(cls, texts: Sequence[str]) -> Self:
@@ -31,9 +33,9 @@ class Tokens:
         seen = np.zeros(points.max(initial=0) + 1, bool)
         seen[points] = True
         used = np.flatnonzero(seen)
-        numbers = np.empty(len(seen), np.int32)
+        numbers = np.empty(len(seen), np.min_scalar_type(len(used)))
         numbers[used] = np.arange(len(used))
-        return cls(list(map(chr, used.tolist())), numbers[points], lengths)
+        return cls(list(map(sys.intern, map(chr, used.tolist()))), numbers[points], lengths)
 
     @property
     def offsets(self) -> np.ndarray:

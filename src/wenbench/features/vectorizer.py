@@ -29,7 +29,7 @@ class TextVectorizer(Terms, TransformerMixin, BaseEstimator):
         counts = counter.fit_transform(_cleaned(X))
         targets = np.unique(np.zeros(counts.shape[0]) if y is None else y, return_inverse=True)[1]
         self.counter_, self.weighter_ = counter, weighter
-        return weighter.fit_transform(counts, targets)
+        return weighter.fit_transform(counts, targets, in_place=True)
 
     def transform(self, X: Iterable[str]) -> sparse.csr_array:
         check_is_fitted(self)

@@ -53,8 +53,10 @@ class TermWeighter(Weighting):
         )
         need_whole("features.top_tfidf", self.top_tfidf, 1, None)
 
-    def fit_transform(self, inputs: sparse.csr_array, targets: np.ndarray) -> sparse.csr_array:
-        return self.fit(inputs, targets).transform(inputs)
+    def fit_transform(
+        self, inputs: sparse.csr_array, targets: np.ndarray, in_place: bool = False
+    ) -> sparse.csr_array:
+        return self.fit(inputs, targets).transform(inputs, in_place)
 
     def fit(self, inputs: sparse.csr_array, targets: np.ndarray) -> Self:
         texts = document_frequency(inputs)
@@ -82,11 +84,11 @@ class TermWeighter(Weighting):
         self.sources, self._scale = self.sources[kept], self._scale[kept]
         return self
 
-    def transform(self, inputs: sparse.csr_array) -> sparse.csr_array:
+    def transform(self, inputs: sparse.csr_array, in_place: bool = False) -> sparse.csr_array:
         counts = inputs if len(self.sources) == inputs.shape[1] else inputs[:, self.sources]
         if self.weighting == "counts" and (self._scale == 1).all():
             return counts
-        values = np.empty(counts.nnz, np.float32)
+        values = counts.data if in_place else np.empty(counts.nnz, np.float32)
 
         def fill(rows: tuple[int, int]) -> None:
             starts = counts.indptr[rows[0] : rows[1] + 1]

@@ -78,7 +78,7 @@ class ClassicalModel:
         refining, setting = self._choose(refiner, estimator, encoded, train, valid, context)
         with context.timing("features"):
             self.refiner = replace(refiner, **refining)
-            matrix = self.refiner.fit_transform(encoded, train.targets)
+            matrix = self.refiner.fit_transform(encoded, train.targets, in_place=True)
             del encoded
         context.seconds["features"] += self.encoder.saved_seconds
         context.chosen["n_features"] = matrix.shape[1]
