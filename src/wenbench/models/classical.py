@@ -127,7 +127,7 @@ class ClassicalModel:
             encoder, refiner = TableEncoder(), Standardizer()
         if isinstance(estimator, Estimator):
             estimator.import_library()
-        if _needs_counts(estimator) and not isinstance(refiner, TermWeighter):
+        elif _needs_counts(estimator) and not isinstance(refiner, TermWeighter):
             raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
         if hasattr(estimator, "check_memory"):
             estimator.check_memory(train.targets)
@@ -185,7 +185,7 @@ def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -
 def _needs_counts(estimator: Any) -> bool:
     from sklearn.utils import get_tags
 
-    return not isinstance(estimator, Estimator) and get_tags(estimator).input_tags.positive_only
+    return get_tags(estimator).input_tags.positive_only
 
 
 def _checked(estimator: Any, settings: Settings) -> Any:
