@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from wenbench import results
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 texts = st.text(st.sampled_from("体育a1.'=+-@\t\r\n\", \0"), max_size=6)
 

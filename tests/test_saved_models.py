@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import wenbench as api
-from wenbench import storage
+from wenbench.core import storage
 
 ROOT = Path(__file__).parents[1]
 MODELS = sorted(path.stem for path in (ROOT / "conf" / "model").glob("*.yaml"))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wenbench.api import compare, train
     from wenbench.classifier import Classifier
-    from wenbench.errors import UserError
+    from wenbench.core.errors import UserError
     from wenbench.features.tokenizer import Tokenizer
     from wenbench.features.vectorizer import TextVectorizer
     from wenbench.models.estimators.naive_bayes import WeightedNaiveBayes
@@ -17,7 +17,7 @@ _HOMES = {
     "Classifier": "classifier",
     "TextVectorizer": "features.vectorizer",
     "Tokenizer": "features.tokenizer",
-    "UserError": "errors",
+    "UserError": "core.errors",
     "WeightedNaiveBayes": "models.estimators.naive_bayes",
     "compare": "api",
     "load": "prediction",

@@ -11,11 +11,11 @@ from wenbench.classifier import Classifier, Raw, texts_or_table
 from wenbench.cli.config import Config, build_job, check_runnable, compose_jobs
 from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
+from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.progress import track
 from wenbench.data.dataset import Dataset
 from wenbench.data.load import from_memory, load_dataset
 from wenbench.data.spec import as_list
-from wenbench.errors import Unsuited, UserError
-from wenbench.progress import track
 from wenbench.reporting.compare import leaderboard
 from wenbench.results import Result
 

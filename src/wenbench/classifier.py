@@ -8,10 +8,10 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from wenbench import storage
+from wenbench.core import storage
+from wenbench.core.errors import UserError
 from wenbench.data.dataset import Inputs
 from wenbench.data.schema import Schema
-from wenbench.errors import UserError
 from wenbench.evaluation.calibration import calibration_error, probabilities
 from wenbench.evaluation.metrics import Metrics, score
 from wenbench.models.base import Model, Reason

@@ -13,8 +13,9 @@ from typing import Any
 
 import pandas as pd
 
-from wenbench import storage
 from wenbench.classifier import Classifier
+from wenbench.core import storage
+from wenbench.core.progress import track
 from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.spec import SplitSpec
@@ -22,7 +23,6 @@ from wenbench.data.splits import Splits, make_splits
 from wenbench.evaluation.metrics import scalars, warning_flags
 from wenbench.fitting import Fit, define_task, fit
 from wenbench.models.base import FitContext, Model
-from wenbench.progress import track
 from wenbench.reporting.tensorboard import Board
 from wenbench.results import (
     CHECKPOINTS_FOLDER,

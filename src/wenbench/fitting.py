@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from wenbench.classifier import Classifier, Task
+from wenbench.core.errors import UserError
 from wenbench.data.dataset import Dataset, Split, take
-from wenbench.errors import UserError
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.models.base import FitContext, Labelled, Model, validation_scores
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wenbench import storage
 from wenbench.classifier import Classifier
+from wenbench.core import storage
+from wenbench.core.errors import UserError
 from wenbench.data.dataset import Inputs
-from wenbench.errors import UserError
 from wenbench.results import MODEL_FOLDER, RESULT_FILE, read_result
 
 log = logging.getLogger(__name__)

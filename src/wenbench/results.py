@@ -1,4 +1,4 @@
-"""The files that a run leaves, and the one way that tables are written as CSV.
+"""What a run folder holds.
 
 Light to import: pandas is loaded only by the functions that take or give a table.
 """
@@ -8,13 +8,13 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
-from wenbench.errors import UserError
-from wenbench.files import atomic
+from wenbench.core.csv_files import unescaped, write_csv
+from wenbench.core.errors import UserError
+from wenbench.core.files import atomic
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,50 +121,8 @@ def read_predictions(folder: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
     except (OSError, pa.ArrowException) as error:
         raise UserError(f"{path} is missing or damaged. Run that job again.") from error
     for name in texts.keys() & set(frame):
-        column: pd.Series = frame[name]
-        if column.str.startswith("'").any():
-            frame[name] = column.mask(column.str.match("'" + _FORMULA), column.str[1:])
+        frame[name] = unescaped(frame[name])
     return pd.DataFrame(frame)
-
-
-def write_csv(path: Path, table: pd.DataFrame) -> None:
-    with csv_writer(path) as append:
-        append(table)
-
-
-@contextmanager
-def csv_writer(path: Path) -> Iterator[Callable[[pd.DataFrame], None]]:
-    """Yield a function that appends rows. The file appears once the block has succeeded.
-
-    Excel reads UTF-8 only after a byte order mark, and takes a cell that starts with = + - or @
-    for a formula unless an apostrophe comes first.
-    """
-    import pandas as pd
-
-    with atomic(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-
-        def append(table: pd.DataFrame) -> None:
-            header = _defused(pd.Series(table.columns, dtype=str)).tolist()
-            cells = pd.DataFrame({n: _defused(table.iloc[:, n]) for n in range(len(header))})
-            first = file.tell() == 0
-            cells.to_csv(file, header=first and header, index=False, lineterminator="\r\n")
-
-        yield append
-
-
-# Apostrophes that the text itself starts with count too, so that reading can undo the escape.
-_FORMULA = r"'*[=+\-@\t\r]"
-_SIGNED_NUMBER = r"[+-][0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?"
-
-
-def _defused(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "biufmM":
-        return column
-    text = column.astype("string")
-    risky = text.str.match(_FORMULA, na=False)
-    if not risky.any():
-        return text
-    return text.mask(risky & ~text.str.fullmatch(_SIGNED_NUMBER, na=False), "'" + text)
 
 
 def _plain(value: Any) -> Any:

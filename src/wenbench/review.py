@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from wenbench.classifier import Classifier
+from wenbench.core.csv_files import write_csv
+from wenbench.core.wording import listed
 from wenbench.data.dataset import Dataset, Split
-from wenbench.results import RANKING_FILE, WEIGHTS_FILE, write_csv
-from wenbench.wording import listed
+from wenbench.results import RANKING_FILE, WEIGHTS_FILE
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from wenbench import experiment
 from wenbench.cli import job
 from wenbench.cli.config import compose
 from wenbench.cli.loader import Loader
+from wenbench.core.parallel import thread_count
 from wenbench.data import load
-from wenbench.parallel import thread_count
 
 
 @pytest.fixture

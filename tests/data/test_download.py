@@ -4,9 +4,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from wenbench.core.errors import UserError
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec
-from wenbench.errors import UserError
 
 FILES = {"train.txt": "a\tfirst headline\nb\tsecond headline\n", "test.txt": "a\tthird headline\n"}
 # From `git hash-object`.

@@ -8,9 +8,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from wenbench.core.errors import UserError
 from wenbench.data import limits
 from wenbench.data.spec import DataSpec, SplitSpec
-from wenbench.errors import UserError
 
 UNTIDY = {
     "crlf": lambda text: text.replace("\n", "\r\n"),

@@ -9,10 +9,10 @@ import pytest
 from omegaconf import OmegaConf
 
 from wenbench.cli.config import compose
+from wenbench.core.errors import UserError
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.data.splits import make_splits
-from wenbench.errors import UserError
 
 
 def named(name, **keys):

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wenbench.core.errors import UserError
 from wenbench.data.dataset import Split
 from wenbench.data.load import from_memory
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.data.splits import make_splits
-from wenbench.errors import UserError
 
 
 def of_sizes(**sizes):

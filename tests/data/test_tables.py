@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from wenbench.core.errors import UserError
 from wenbench.data.load import from_memory
 from wenbench.data.schema import Schema
 from wenbench.data.spec import DataSpec
 from wenbench.data.unlabelled import read_for_prediction
-from wenbench.errors import UserError
 
 REVIEWS = """项目编号,专家,创新性,可行性,领域,结论
 P1,1,A,B,材料,资助

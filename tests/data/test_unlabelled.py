@@ -4,11 +4,11 @@ import tracemalloc
 import pandas as pd
 import pytest
 
+from wenbench.core.errors import UserError
 from wenbench.data import reading
 from wenbench.data.schema import Schema
 from wenbench.data.spec import DataSpec
 from wenbench.data.unlabelled import read_for_prediction
-from wenbench.errors import UserError
 
 SCHEMA = Schema(labels=["体育", "财经"])
 

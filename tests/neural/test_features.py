@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.features.ragged import FIRST_TERM, PADDING, UNKNOWN, Ragged
 from wenbench.features.sequences import Sequences
 from wenbench.features.tokenizer import Tokenizer

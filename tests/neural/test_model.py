@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 
-from wenbench.errors import Unsuited, UserError
+from wenbench.core.errors import Unsuited, UserError
 from wenbench.models.base import Labelled
 from wenbench.neural.bert import BertModel
 from wenbench.neural.model import NetworkModel

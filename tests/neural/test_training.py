@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.features.ragged import Ragged
 from wenbench.models.base import Labelled
 from wenbench.neural.batches import prediction_batches, training_batches

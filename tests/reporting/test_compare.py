@@ -4,7 +4,7 @@ import statistics
 import pandas as pd
 import pytest
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.reporting.compare import leaderboard, write_report
 from wenbench.reporting.runs import best_on_validation
 from wenbench.results import read_predictions, read_result, write_result

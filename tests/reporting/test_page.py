@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.reporting.canvas import Chart
 from wenbench.reporting.compare import write_report
 

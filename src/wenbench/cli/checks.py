@@ -9,9 +9,9 @@ from omegaconf import DictConfig, OmegaConf
 
 from wenbench.cli.loader import Loader, plain, suggestion
 from wenbench.cli.overrides import FILE_KEYS
+from wenbench.core.errors import UserError
 from wenbench.data.locate import existing
 from wenbench.data.spec import DataSpec
-from wenbench.errors import UserError
 from wenbench.results import RANKING_METRICS
 
 Spec = TypeVar("Spec")

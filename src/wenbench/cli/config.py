@@ -16,8 +16,8 @@ from omegaconf import DictConfig, OmegaConf
 from wenbench.cli import checks, grid
 from wenbench.cli.loader import Loader, as_typed, explained, plain
 from wenbench.cli.overrides import quote_override
+from wenbench.core.errors import Unsuited, UserError
 from wenbench.data.spec import DataSpec, SplitSpec
-from wenbench.errors import Unsuited, UserError
 from wenbench.results import Provenance
 
 if TYPE_CHECKING:

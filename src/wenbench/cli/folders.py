@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wenbench.errors import UserError
-from wenbench.files import atomic
+from wenbench.core.errors import UserError
+from wenbench.core.files import atomic
 from wenbench.results import CHECKPOINTS_FOLDER, OUTPUTS, RESULT_FILE, read_result
 
 log = logging.getLogger(__name__)

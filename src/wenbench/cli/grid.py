@@ -9,7 +9,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from wenbench.cli.loader import Loader
 from wenbench.cli.overrides import quote_override
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 MOST_JOBS = 10_000
 

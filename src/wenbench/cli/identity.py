@@ -12,7 +12,7 @@ from typing import Any
 from wenbench.cli.checks import flatten
 from wenbench.cli.config import Config
 from wenbench.cli.overrides import FILE_KEYS
-from wenbench.files import safe_name
+from wenbench.core.files import safe_name
 
 
 def settings_key(config: Config) -> str:

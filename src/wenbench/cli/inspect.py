@@ -11,6 +11,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import counted, listed, one_line
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.duplicates import conflicting_groups, twin_groups
 from wenbench.data.giveaways import find_giveaways
@@ -18,8 +20,6 @@ from wenbench.data.layout import SIDES
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.data.splits import make_splits
-from wenbench.errors import UserError
-from wenbench.wording import counted, listed, one_line
 
 _EXAMPLES = 3
 _MOST_CLASSES = 60

@@ -5,7 +5,7 @@ import argparse
 from wenbench.cli import checks
 from wenbench.cli.config import compose
 from wenbench.cli.overrides import is_override
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,9 +13,9 @@ from omegaconf import OmegaConf
 
 from wenbench.cli import console, folders, identity
 from wenbench.cli.config import Config, build_job, provenance
+from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.files import atomic
 from wenbench.data.spec import DataSpec
-from wenbench.errors import Unsuited, UserError
-from wenbench.files import atomic
 from wenbench.results import Result, read_result, write_result
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from importlib import metadata
 from typing import NoReturn
 
 from wenbench.cli import console
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is called.
 COMMANDS = {

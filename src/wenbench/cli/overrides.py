@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 # The last words of the keys whose values name files or folders.
 FILE_KEYS = frozenset({"user_dict", "stop_words", "vocabulary", "vectors"})

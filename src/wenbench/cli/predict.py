@@ -11,7 +11,7 @@ from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wenbench.errors import UserError, need_whole
+from wenbench.core.errors import UserError, need_whole
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check(args)
+    from wenbench.core.csv_files import csv_writer
+    from wenbench.core.progress import track
     from wenbench.prediction import load, prediction_table
-    from wenbench.progress import track
-    from wenbench.results import csv_writer
 
     classifier = load(args.run)
     labelled, rows, explained = [], 0, False
@@ -127,7 +127,7 @@ def _beside(records: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _print(table: pd.DataFrame, records: pd.DataFrame) -> None:
-    from wenbench.wording import one_line
+    from wenbench.core.wording import one_line
 
     columns = [
         [f"{value:.4f}" for value in column.tolist()]

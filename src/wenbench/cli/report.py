@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.results import RANKING_METRICS
 
 

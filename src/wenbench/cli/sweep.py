@@ -16,7 +16,7 @@ from omegaconf import DictConfig
 from wenbench.cli import checks, console, folders, grid, identity, job
 from wenbench.cli.config import Config, check_runnable, compose_jobs, resolve
 from wenbench.cli.loader import Loader, as_typed, explained
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.results import RESULT_FILE, Result, validation_score
 
 log = logging.getLogger(__name__)

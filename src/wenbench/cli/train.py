@@ -14,7 +14,7 @@ from wenbench.cli import checks, folders, grid, identity, job, sweep
 from wenbench.cli.config import check_runnable, resolve
 from wenbench.cli.loader import CONF, Loader, explained, plain
 from wenbench.cli.overrides import quote_override
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.results import Result
 
 log = logging.getLogger(__name__)

@@ -7,13 +7,13 @@ from typing import IO
 
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import listed
 from wenbench.data.cleaning import cell_text
 from wenbench.data.limits import MAX_SHEET_CELLS, check_unpacked_size
 from wenbench.data.names import unique
 from wenbench.data.reading import Reading
 from wenbench.data.rows import records_from_rows
-from wenbench.errors import UserError
-from wenbench.wording import listed
 
 _LAST_CELL = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 

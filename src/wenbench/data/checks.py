@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import at, counted, listed, shown
 from wenbench.data.limits import MAX_CHARACTERS, MAX_CLASSES, too_long
 from wenbench.data.selection import require_labels
 from wenbench.data.spec import Column, DataSpec
-from wenbench.errors import UserError
-from wenbench.wording import at, counted, listed, shown
 
 
 def check_lengths(records: pd.DataFrame, places: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from unicodedata import normalize
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 # Controls other than white space, zero-width marks, halves of surrogate pairs, damaged bytes.
 _INVISIBLE = re.compile(

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.progress import track
+from wenbench.core.wording import counted, listed
 from wenbench.data.decoding import format_suffix, open_bytes, read_document
 from wenbench.data.layout import SIDES, Layout, class_files
 from wenbench.data.names import plain
 from wenbench.data.reading import Reading
 from wenbench.data.records import BINARY, read_records
 from wenbench.data.spec import Column, DataSpec
-from wenbench.errors import UserError
-from wenbench.progress import track
-from wenbench.wording import counted, listed
 
 
 class Places(Sequence[str]):

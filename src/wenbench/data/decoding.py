@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+from wenbench.core.errors import UserError
 from wenbench.data.limits import MAX_CHARACTERS, check_unpacked_size, too_long
-from wenbench.errors import UserError
 
 _HEAD_BYTES = 2**22
 _SAMPLE_BYTES = 512

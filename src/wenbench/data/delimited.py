@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import counted, listed
 from wenbench.data.limits import MAX_CHARACTERS, too_long
 from wenbench.data.numbers import is_number
 from wenbench.data.profile import profile_cells
 from wenbench.data.reading import HEAD_ROWS, Reading, Row, usual_width
-from wenbench.errors import UserError
-from wenbench.wording import counted, listed
 
 # In order of preference: the later ones are more often just part of a text or a number.
 _DELIMITERS = ("_!_", "\t", ";", "|", ",")

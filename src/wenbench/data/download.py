@@ -8,11 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from wenbench.core.errors import UserError
+from wenbench.core.files import atomic, cache_folder
+from wenbench.core.progress import track
+from wenbench.core.wording import listed
 from wenbench.data.spec import DataSpec
-from wenbench.errors import UserError
-from wenbench.files import atomic, cache_folder
-from wenbench.progress import track
-from wenbench.wording import listed
 
 log = logging.getLogger(__name__)
 

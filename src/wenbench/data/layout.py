@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import listed
 from wenbench.data.cleaning import clean_label
 from wenbench.data.decoding import open_bytes, read_document
 from wenbench.data.records import ARCHIVES, NOT_TEXT
-from wenbench.errors import UserError
-from wenbench.wording import listed
 
 SIDES = ("train", "valid", "test")
 _SIDE_NAMES = {

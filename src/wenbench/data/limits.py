@@ -1,6 +1,6 @@
 """Sizes well above real use. Past them, input is refused at once."""
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 MAX_CHARACTERS = 10_000_000
 MAX_CLASSES = 2_000

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import at, counted, listed
 from wenbench.data import checks
 from wenbench.data.columns import find_roles
 from wenbench.data.corpus import Corpus, Places, read_corpus
@@ -18,8 +20,6 @@ from wenbench.data.schema import Schema, as_records, clean_labels
 from wenbench.data.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.spec import DataSpec
 from wenbench.data.tables import find_features
-from wenbench.errors import UserError
-from wenbench.wording import at, counted, listed
 
 _DRAINED_ROWS = 20_000
 

@@ -4,8 +4,8 @@ import difflib
 import os
 from pathlib import Path
 
+from wenbench.core.errors import UserError
 from wenbench.data.spec import DataSpec
-from wenbench.errors import UserError
 
 
 def locate(spec: DataSpec) -> Path:

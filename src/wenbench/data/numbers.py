@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import shown
 from wenbench.data.cleaning import fold_widths
-from wenbench.errors import UserError
-from wenbench.wording import shown
 
 _MISSING = {
     "",

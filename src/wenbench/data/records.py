@@ -6,6 +6,7 @@ from typing import IO
 
 import pandas as pd
 
+from wenbench.core.errors import UserError
 from wenbench.data import tagged
 from wenbench.data.binary_records import parquet_records, workbook_records
 from wenbench.data.decoding import read_lines
@@ -13,7 +14,6 @@ from wenbench.data.delimited import delimited_rows, find_delimiter, single_colum
 from wenbench.data.json_records import is_json_line, json_records
 from wenbench.data.reading import Reading, Row, batches
 from wenbench.data.rows import records_from_rows
-from wenbench.errors import UserError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 PARQUET = (".parquet", ".pq")

@@ -5,13 +5,13 @@ from itertools import chain
 
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import counted, listed, one_line, shown
 from wenbench.data import names
 from wenbench.data.header import find_start
 from wenbench.data.numbers import is_number
 from wenbench.data.reading import Reading, Row, batches, count_filled, take_head, usual_width
 from wenbench.data.spec import Column, DataSpec
-from wenbench.errors import UserError
-from wenbench.wording import counted, listed, one_line, shown
 
 _TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
 

@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import listed
 from wenbench.data import names
 from wenbench.data.cleaning import cell_text, clean_label, clean_texts, compile_pattern
 from wenbench.data.dataset import Inputs
 from wenbench.data.spec import Column
 from wenbench.data.tables import Feature, merge_rows
-from wenbench.errors import UserError
-from wenbench.wording import listed
 
 
 @dataclass(frozen=True)

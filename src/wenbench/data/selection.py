@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import counted, listed, shown
 from wenbench.data.spec import DataSpec
-from wenbench.errors import UserError
-from wenbench.wording import counted, listed, shown
 
 
 def labels_by_id(labels: np.ndarray, ids: np.ndarray, places: Sequence[str]) -> np.ndarray:

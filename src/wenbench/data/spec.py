@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from wenbench.core.errors import UserError, need, need_choice, need_whole
 from wenbench.data.cleaning import clean_label, compile_pattern
-from wenbench.errors import UserError, need, need_choice, need_whole
 
 # A name, or a position counted from 0.
 Column: TypeAlias = str | int

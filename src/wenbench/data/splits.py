@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import at, counted, listed
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.duplicates import conflicting_groups, first_rows, twin_groups
 from wenbench.data.spec import SplitSpec
-from wenbench.errors import UserError
-from wenbench.wording import at, counted, listed
 
 _NO_ROWS = np.empty(0, np.int64)
 

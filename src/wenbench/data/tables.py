@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
+from wenbench.core.wording import listed, shown
 from wenbench.data.cleaning import clean_label
 from wenbench.data.numbers import is_missing, parse_numbers
 from wenbench.data.profile import Profile
 from wenbench.data.spec import Column
-from wenbench.errors import UserError
-from wenbench.wording import listed, shown
 
 # Each from best to worst.
 _LETTER_SCALES = (list("ABCD"), list("ABCDE"))

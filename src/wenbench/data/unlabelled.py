@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import UserError
 from wenbench.data import checks, names
 from wenbench.data.columns import find_text, stated_columns
 from wenbench.data.corpus import Places, read_corpus
@@ -36,7 +37,6 @@ from wenbench.data.rows import records_from_rows
 from wenbench.data.schema import Schema, clean_labels
 from wenbench.data.selection import labels_by_id
 from wenbench.data.spec import Column, DataSpec
-from wenbench.errors import UserError
 
 log = logging.getLogger(__name__)
 

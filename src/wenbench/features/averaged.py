@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import UserError, import_extra, need, need_choice, need_whole
+from wenbench.core.errors import UserError, import_extra, need, need_choice, need_whole
+from wenbench.core.progress import track
+from wenbench.core.storage import State
 from wenbench.features.counts import TermCounter
 from wenbench.features.scaling import Standardizer
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.features.vectors import read_vectors, vectors_file
-from wenbench.models.base import State
-from wenbench.progress import track
 
 # gensim ignores what a sentence has beyond this.
 _LONGEST_SENTENCE = 10_000

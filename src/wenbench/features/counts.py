@@ -9,15 +9,15 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import UserError, need, need_whole
+from wenbench.core.errors import UserError, need, need_whole
+from wenbench.core.parallel import map_threads
+from wenbench.core.progress import track
+from wenbench.core.storage import State
 from wenbench.features.keys import Packing, tally
 from wenbench.features.ngrams import NgramIndex
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
 from wenbench.features.word_lists import WordList, read_word_list
-from wenbench.models.base import State
-from wenbench.parallel import map_threads
-from wenbench.progress import track
 
 LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.

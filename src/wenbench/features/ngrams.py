@@ -12,10 +12,10 @@ from typing import Self
 
 import numpy as np
 
+from wenbench.core.parallel import map_threads
+from wenbench.core.storage import State
 from wenbench.features.keys import UNKNOWN, KeyTable, Packing, add_up, tally
 from wenbench.features.tokens import Tokens
-from wenbench.models.base import State
-from wenbench.parallel import map_threads
 
 # Saved keys are packed alike, whatever the sizes.
 _SAVED = Packing(2**30, 2**32 - 1)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wenbench.models.base import State
+from wenbench.core.storage import State
 
 
 @dataclass(eq=False)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from wenbench.errors import import_extra
+from wenbench.core.errors import import_extra
 
 # A user dictionary's line, as jieba defines it: a word, then perhaps a frequency and a tag.
 _ENTRY = re.compile(r"(?P<word>.+?)(?:\s+(?P<frequency>\d+))?(?:\s+(?P<tag>[a-z]+))?")

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from wenbench.errors import need, need_choice, need_whole
+from wenbench.core.errors import need, need_choice, need_whole
+from wenbench.core.storage import State
 from wenbench.features.ngrams import NgramIndex
 from wenbench.features.ragged import FIRST_TERM, UNKNOWN, Ragged
 from wenbench.features.tokenizer import Tokenizer, Unit
 from wenbench.features.tokens import Tokens
-from wenbench.models.base import State
 
 _LONGEST_NGRAM = 10
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from wenbench.models.base import State
+from wenbench.core.storage import State
 
 Matrix: TypeAlias = sparse.csr_array | np.ndarray
 

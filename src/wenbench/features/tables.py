@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wenbench.models.base import State
+from wenbench.core.storage import State
 
 MOST_CATEGORIES = 100
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from wenbench.parallel import map_threads
+from wenbench.core.parallel import map_threads
 
 _CELLS_AT_ONCE = 4_000_000
 

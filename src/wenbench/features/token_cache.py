@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from wenbench.core.files import atomic, cache_folder
 from wenbench.features.tokens import Tokens
-from wenbench.files import atomic, cache_folder
 
 log = logging.getLogger(__name__)
 _LAYOUT = 1

@@ -8,15 +8,15 @@ from typing import Literal, Self
 
 import numpy as np
 
+from wenbench.core.errors import UserError, need
+from wenbench.core.parallel import map_threads
+from wenbench.core.progress import track
+from wenbench.core.storage import State
 from wenbench.data.spec import as_list
-from wenbench.errors import UserError, need
 from wenbench.features import token_cache
 from wenbench.features.segmenters import SEGMENTERS, Segmenter, load_segmenter
 from wenbench.features.tokens import Tokens
 from wenbench.features.word_lists import DEFAULT_STOP_WORDS, WordList, read_word_list
-from wenbench.models.base import State
-from wenbench.parallel import map_threads
-from wenbench.progress import track
 
 Unit = Literal["char", "word"]
 

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from wenbench.core.errors import UserError
 from wenbench.data.cleaning import clean_texts
-from wenbench.errors import UserError
 from wenbench.features.terms import Terms
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 _LONGEST_LINE = 1 << 20
 _LONGEST_WORD = 1 << 10

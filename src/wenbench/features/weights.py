@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import UserError, need, need_choice, need_whole
+from wenbench.core.errors import UserError, need, need_choice, need_whole
+from wenbench.core.parallel import map_threads
+from wenbench.core.storage import State
 from wenbench.features.term_scores import (
     SELECTORS,
     best,
@@ -15,8 +17,6 @@ from wenbench.features.term_scores import (
     presence_information,
     row_ranges,
 )
-from wenbench.models.base import State
-from wenbench.parallel import map_threads
 
 _CELLS_IN_CACHE = 200_000
 _KEEP = 5000

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from wenbench.core.errors import UserError
 from wenbench.data.cleaning import clean_texts
 from wenbench.data.decoding import read_document
-from wenbench.errors import UserError
 
 WordList: TypeAlias = str | Path | Sequence[str]
 

@@ -10,10 +10,9 @@ from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 
+from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 
-# Nested dicts and lists of JSON values and numeric NumPy arrays: all that is ever saved.
-State: TypeAlias = dict[str, Any]
 # What spoke for a prediction (a term, an n-gram or a column), and how strongly.
 Reason: TypeAlias = tuple[str, float]
 

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import Unsuited, UserError, need
+from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.errors import Unsuited, UserError, need
-from wenbench.models.base import FitContext, Labelled, Reason, State
+from wenbench.models.base import FitContext, Labelled, Reason
 
 
 class Unexplained:

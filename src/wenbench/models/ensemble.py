@@ -8,10 +8,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
+from wenbench.core.errors import Unsuited, UserError, need
+from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.errors import Unsuited, UserError, need
 from wenbench.evaluation.calibration import fit_temperature
-from wenbench.models.base import FitContext, Labelled, Model, Reason, State, validation_scores
+from wenbench.models.base import FitContext, Labelled, Model, Reason, validation_scores
 from wenbench.models.kinds import pack, unpack
 
 # The pull towards equal weights, in validation rows' worth of evidence.

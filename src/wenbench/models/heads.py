@@ -8,10 +8,10 @@ from zipfile import ZIP_DEFLATED
 
 import numpy as np
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
+from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
 from wenbench.models import estimators
-from wenbench.models.base import State
 from wenbench.models.kernels import KernelHead
 from wenbench.models.linear import LinearHead, one_per_class
 from wenbench.models.votes import NeighbourHead, scores_from_shares

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import need, need_choice, need_positive, need_whole
+from wenbench.core.errors import need, need_choice, need_positive, need_whole
+from wenbench.core.parallel import map_threads
+from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
-from wenbench.models.base import State
 from wenbench.models.linear import LinearHead
-from wenbench.parallel import map_threads
 
 _CELLS_AT_ONCE = 2_000_000
 # A column that this share of rows has is multiplied faster as dense than as sparse.

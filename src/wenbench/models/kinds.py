@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from wenbench.errors import UserError
-from wenbench.models.base import State
+from wenbench.core.errors import UserError
+from wenbench.core.storage import State
 
 # The names on the left are part of the saved format. The classes may move.
 KINDS = {

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
 from wenbench.features.weights import TermWeighter
-from wenbench.models.base import State
 
 
 class LinearHead:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from wenbench.core.errors import UserError
 from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import take
-from wenbench.errors import UserError
 from wenbench.features.terms import Terms
 from wenbench.models.base import FitContext, Labelled
 from wenbench.models.classical import ClassicalModel

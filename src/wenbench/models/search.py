@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from wenbench.errors import need, need_choice, need_whole
+from wenbench.core.errors import need, need_choice, need_whole
+from wenbench.core.progress import track
 from wenbench.evaluation.metrics import score
 from wenbench.features.stage import Matrix
 from wenbench.models.heads import head_of
-from wenbench.progress import track
 
 Settings: TypeAlias = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
-from wenbench.models.base import State
 from wenbench.models.kernels import Kernel, KernelSettings
 
 # Keeps a class with no vote at all from being infinitely unlikely.

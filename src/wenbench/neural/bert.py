@@ -12,10 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wenbench.errors import UserError, import_extra, need_whole
+from wenbench.core.errors import UserError, import_extra, need_whole
+from wenbench.core.storage import State
 from wenbench.features.ragged import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
-from wenbench.models.base import FitContext, Labelled, State
+from wenbench.models.base import FitContext, Labelled
 from wenbench.neural.branches import Branches
 from wenbench.neural.layers import speed_up
 from wenbench.neural.model import NetworkModel

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
+from wenbench.core.progress import track
 from wenbench.features.ragged import Ragged
 from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
 from wenbench.neural.batches import prediction_batches
 from wenbench.neural.network import Network
 from wenbench.neural.networks.fasttext import FastText
-from wenbench.progress import track
 
 _WIDEST_BIGRAM = 32
 

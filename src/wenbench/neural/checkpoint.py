@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from wenbench.files import atomic
+from wenbench.core.files import atomic
 
 log = logging.getLogger(__name__)
 

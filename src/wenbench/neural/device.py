@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 _HOW_TO_GET = {
     "cuda": "Install a CUDA build of PyTorch (see docs/install.md)",

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.errors import Unsuited, UserError
 from wenbench.features.ragged import FIRST_TERM
 from wenbench.features.sequences import Sequences
 from wenbench.features.vectors import read_vectors, vectors_file
-from wenbench.models.base import FitContext, Labelled, Reason, State
+from wenbench.models.base import FitContext, Labelled, Reason
 from wenbench.neural.networks import find_network
 from wenbench.neural.recipe import Recipe
 from wenbench.neural.settings import check_settings

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from wenbench.errors import need, need_choice, need_positive, need_whole
+from wenbench.core.errors import need, need_choice, need_positive, need_whole
 
 LARGEST_LAYER = 4096
 WIDEST_WINDOW = 32

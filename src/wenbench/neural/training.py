@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
+from wenbench.core.progress import track
 from wenbench.features.ragged import PADDING, UNKNOWN, Ragged
 from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
@@ -18,7 +19,6 @@ from wenbench.neural.checkpoint import Checkpoint, Progress
 from wenbench.neural.device import resolve_precision, seeded
 from wenbench.neural.optimizer import Optimizer
 from wenbench.neural.recipe import Recipe
-from wenbench.progress import track
 
 # Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
 _FEWEST_TO_CHOOSE_BY = 30

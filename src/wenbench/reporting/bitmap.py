@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
+from wenbench.core.wording import one_line
 from wenbench.reporting.heatmap import BLUE, WHITE_INK_FROM, Heatmap
-from wenbench.wording import one_line
 
 # What Windows, macOS and Linux ship.
 _CHINESE_FONTS = ("msyh.ttc", "simsun.ttc", "Hiragino Sans GB.ttc", "NotoSansCJK-Regular.ttc")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wenbench.core.wording import one_line
 from wenbench.reporting.canvas import Chart
 from wenbench.reporting.heatmap import BLUE, WHITE_INK_FROM, Heatmap
 from wenbench.reporting.naming import spell
 from wenbench.reporting.ranking import Row
 from wenbench.reporting.text import title
-from wenbench.wording import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

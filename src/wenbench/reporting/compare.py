@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from wenbench.files import atomic
+from wenbench.core.csv_files import write_csv
+from wenbench.core.files import atomic
 from wenbench.reporting import documents, tables
 from wenbench.reporting.entries import group_runs
 from wenbench.reporting.figures import save_figures
@@ -13,7 +14,7 @@ from wenbench.reporting.page import as_html
 from wenbench.reporting.ranking import Comparison, rank_entries
 from wenbench.reporting.runs import Problem, Run, asked_metric, load_runs
 from wenbench.reporting.verdict import verdict
-from wenbench.results import Result, write_csv
+from wenbench.results import Result
 
 REPORT_FILE = "report.html"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from wenbench.core.files import atomic, safe_name
 from wenbench.evaluation.significance import ALPHA
-from wenbench.files import atomic, safe_name
 from wenbench.reporting import charts
 from wenbench.reporting.canvas import Chart
 from wenbench.reporting.heatmap import MOST_CLASSES, Heatmap, confusion_heatmap

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from rich.cells import cell_len
 
+from wenbench.core.wording import one_line
 from wenbench.evaluation.metrics import ratio
 from wenbench.reporting.rendering import render
-from wenbench.wording import one_line
 
 MOST_CLASSES = 40
 BLUE = "#17549c"

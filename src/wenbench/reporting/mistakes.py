@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from wenbench.core.wording import one_line
 from wenbench.reporting.summary import Table
 from wenbench.results import Result
-from wenbench.wording import one_line
 
 
 def confident_mistakes(result: Result, predictions: pd.DataFrame, count: int) -> Table:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from wenbench.core.wording import one_line
 from wenbench.reporting.entries import Entry
-from wenbench.wording import one_line
 
 
 def name_entries(entries: Sequence[Entry]) -> list[str]:

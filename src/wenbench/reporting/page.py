@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
+from wenbench.core.wording import one_line
 from wenbench.reporting import documents, figures, tables
 from wenbench.reporting.mistakes import confident_mistakes
 from wenbench.reporting.naming import spell
@@ -14,7 +15,6 @@ from wenbench.reporting.runs import Problem, Run
 from wenbench.reporting.summary import Table, class_table
 from wenbench.reporting.verdict import design, method, standing, verdict
 from wenbench.results import read_predictions
-from wenbench.wording import one_line
 
 _MISTAKES_SHOWN = 15
 _TERMS_SHOWN = 12

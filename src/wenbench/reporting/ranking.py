@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.evaluation.answers import Answers, HeldOut
 from wenbench.evaluation.significance import ALPHA, compare
 from wenbench.reporting.entries import Entry

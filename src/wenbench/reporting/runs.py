@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 from wenbench.results import (
     PREDICTIONS_FILE,
     RESULT_FILE,

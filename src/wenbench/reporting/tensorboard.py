@@ -13,8 +13,8 @@ from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData, Sessi
 from tensorboard.plugins.text.summary_v2 import text_pb
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
+from wenbench.core.files import safe_name
 from wenbench.evaluation.metrics import scalars
-from wenbench.files import safe_name
 from wenbench.reporting.bitmap import confusion_png
 from wenbench.reporting.heatmap import Heatmap, confusion_heatmap
 from wenbench.reporting.mistakes import confident_mistakes

@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from wenbench.core.wording import one_line
 from wenbench.evaluation.metrics import Metrics
 from wenbench.reporting.summary import Table, class_table, fold_spread, metric_table
 from wenbench.reporting.text import duration, file_size
 from wenbench.results import Result
-from wenbench.wording import one_line
 
 _MOST_CLASSES = 25
 _GAP = 2

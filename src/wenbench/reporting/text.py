@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
-from wenbench.wording import one_line
+from wenbench.core.wording import one_line
 
 # An underscore inside a word is not emphasis, so model names stay readable in the source.
 _MARKDOWN = re.compile(r"[\\`*\[\]|]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import UserError, need_choice
+from wenbench.core.errors import UserError, need_choice
 from wenbench.features.stage import Matrix
 
 # Stored cells times classes. Above it liblinear and L-BFGS take many seconds and copy much, while

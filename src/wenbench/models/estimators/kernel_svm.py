@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 import psutil
 
-from wenbench.errors import UserError, need_choice, need_positive, need_whole
+from wenbench.core.errors import UserError, need_choice, need_positive, need_whole
+from wenbench.core.parallel import map_threads
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight
 from wenbench.models.estimators.linear_svm import LinearSVM
 from wenbench.models.kernels import Kernel, KernelHead, KernelSettings
 from wenbench.models.linear import LinearHead
-from wenbench.parallel import map_threads
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

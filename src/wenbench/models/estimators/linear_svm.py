@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from wenbench.errors import need_choice, need_positive, need_whole
+from wenbench.core.errors import need_choice, need_positive, need_whole
+from wenbench.core.parallel import thread_count
+from wenbench.core.progress import track
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
 from wenbench.models.linear import LinearHead
-from wenbench.parallel import thread_count
-from wenbench.progress import track
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

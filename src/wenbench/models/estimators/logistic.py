@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wenbench.errors import need_choice, need_positive, need_whole
+from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
 from wenbench.models.linear import LinearHead

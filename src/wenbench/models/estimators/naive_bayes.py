@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from wenbench.errors import need_positive
+from wenbench.core.errors import need_positive
 from wenbench.features.term_scores import class_totals
 from wenbench.features.weights import TermWeighter, check_relevance
 from wenbench.models.linear import LinearHead

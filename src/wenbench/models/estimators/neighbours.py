@@ -6,12 +6,12 @@ from typing import Literal, Self
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import need_choice, need_whole
+from wenbench.core.errors import need_choice, need_whole
+from wenbench.core.parallel import thread_count
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads import Head, StockHead
 from wenbench.models.votes import NeighbourHead
-from wenbench.parallel import thread_count
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from wenbench.errors import need
+from wenbench.core.errors import need
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.kernel_svm import KernelMachine
 from wenbench.models.kernels import Kernel

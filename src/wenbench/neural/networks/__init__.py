@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from typing import TYPE_CHECKING
 
-from wenbench.errors import UserError
+from wenbench.core.errors import UserError
 
 if TYPE_CHECKING:
     from wenbench.neural.network import Network

@@ -3,14 +3,16 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from wenbench.errors import UserError
-from wenbench.files import atomic
-from wenbench.models.base import State
+from wenbench.core.errors import UserError
+from wenbench.core.files import atomic
+
+# Nested dicts and lists of JSON values and numeric NumPy arrays: all that is ever saved.
+State: TypeAlias = dict[str, Any]
 
 FORMAT = 1
 FILES = MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"

@@ -1,0 +1,1 @@
+"""What every part uses: errors, wording, files, storage, progress and threads."""
