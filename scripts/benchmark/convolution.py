@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wenbench.neural.device import resolve_device
+from wenbench.neural.loop.device import resolve_device
 from wenbench.neural.networks.cnn import Cnn
 
 from . import textbook_cnn as textbook

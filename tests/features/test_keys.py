@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wenbench.features.keys import UNKNOWN, KeyTable, Packing, add_up, tally
+from wenbench.features.counting.keys import UNKNOWN, KeyTable, Packing, add_up, tally
 
 # A bitmap, hashes of 32 bits and of 64, and sizes on either side of where the width changes.
 SIZES = [(3, 70), (1, 1), (5000, 8191), (2**14, 2**15), (2**15 - 1, 2**16 - 1), (2**20, 2**20)]

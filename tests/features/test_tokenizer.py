@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from wenbench import Tokenizer, UserError
-from wenbench.features import token_cache
-from wenbench.features.tokens import Tokens
+from wenbench.features.text import token_cache
+from wenbench.features.text.tokens import Tokens
 
 
 def cut(tokenizer, *texts, unit="word", cache=False):

@@ -12,7 +12,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from wenbench import TextVectorizer, Tokenizer, UserError, WeightedNaiveBayes
-from wenbench.features import keys, term_scores, tokenizer, weights
+from wenbench.features import tokenizer
+from wenbench.features.counting import keys, term_scores, weights
 
 TEXTS = st.lists(st.text("北京天安门好ab1😀", max_size=12), min_size=1, max_size=12)
 

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from wenbench import TextVectorizer
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.splits import deal_folds
-from wenbench.features.counts import TermCounter
+from wenbench.features.counting.counts import TermCounter
 from wenbench.models.base import FitContext, Labelled, validation_scores
 from wenbench.models.baselines import Majority, WeightedSum
 from wenbench.models.classical import ClassicalModel

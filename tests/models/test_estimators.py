@@ -6,11 +6,11 @@ from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from wenbench.models import kernels
 from wenbench.models.estimators import base
 from wenbench.models.estimators.logistic import Logistic
 from wenbench.models.estimators.neighbours import Neighbours
-from wenbench.models.votes import highest, scores_from_shares
+from wenbench.models.heads import kernels
+from wenbench.models.heads.neighbours import highest, scores_from_shares
 
 
 @pytest.mark.parametrize("weights", ["distance", "uniform"])

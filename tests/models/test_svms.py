@@ -7,10 +7,10 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from wenbench import UserError
-from wenbench.models import kernels
 from wenbench.models.estimators.kernel_svm import KernelSVM
 from wenbench.models.estimators.linear_svm import LinearSVM
 from wenbench.models.estimators.one_class_svm import OneClassDetectors
+from wenbench.models.heads import kernels
 
 
 def predict(estimator, X):

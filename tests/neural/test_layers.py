@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from torch import nn
 from torch.nn import functional
 
-from wenbench.neural import convolution, encoder
 from wenbench.neural.bag import Bag
-from wenbench.neural.encoder import Encoder
-from wenbench.neural.layers import Dropout, Linear, speed_up
-from wenbench.neural.optimizer import Optimizer
-from wenbench.neural.recipe import Recipe
-from wenbench.neural.recurrent import Lstm, NestedLstm
+from wenbench.neural.loop.optimizer import Optimizer
+from wenbench.neural.loop.recipe import Recipe
+from wenbench.neural.modules import convolution, encoder
+from wenbench.neural.modules.encoder import Encoder
+from wenbench.neural.modules.layers import Dropout, Linear, speed_up
+from wenbench.neural.modules.recurrent import Lstm, NestedLstm
 
 
 def pooled_by_conv1d(layer, texts, segments):

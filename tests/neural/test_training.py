@@ -10,8 +10,8 @@ from wenbench.core.errors import UserError
 from wenbench.features.ragged import Ragged
 from wenbench.models.base import Labelled
 from wenbench.neural.batches import prediction_batches, training_batches
-from wenbench.neural.device import resolve_device, resolve_precision
-from wenbench.neural.recipe import Recipe
+from wenbench.neural.loop.device import resolve_device, resolve_precision
+from wenbench.neural.loop.recipe import Recipe
 
 LENGTHS = st.lists(st.integers(0, 300), min_size=1, max_size=200).map(np.array)
 

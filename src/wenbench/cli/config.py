@@ -162,7 +162,7 @@ def _versions() -> dict[str, str]:
 def check_runnable(config: Config, here: bool = True) -> None:
     """The checks that need heavy imports. `here` is false for a job bound for another machine."""
     if here and config.settings["device"] not in ("auto", "cpu"):
-        from wenbench.neural.device import resolve_device
+        from wenbench.neural.loop.device import resolve_device
 
         resolve_device(config.settings["device"])
     with contextlib.suppress(Unsuited):  # the job itself records that it is skipped

@@ -10,10 +10,10 @@ from scipy import sparse
 from wenbench.core.errors import UserError, import_extra, need, need_choice, need_whole
 from wenbench.core.progress import track
 from wenbench.core.storage import State
-from wenbench.features.counts import TermCounter
+from wenbench.features.counting.counts import TermCounter
 from wenbench.features.scaling import Standardizer
+from wenbench.features.text.tokens import Tokens
 from wenbench.features.tokenizer import Tokenizer, Unit
-from wenbench.features.tokens import Tokens
 from wenbench.features.vectors import read_vectors, vectors_file
 
 # gensim ignores what a sentence has beyond this.

@@ -7,10 +7,10 @@ import numpy as np
 
 from wenbench.core.errors import need, need_choice, need_whole
 from wenbench.core.storage import State
-from wenbench.features.ngrams import NgramIndex
+from wenbench.features.counting.ngrams import NgramIndex
 from wenbench.features.ragged import FIRST_TERM, UNKNOWN, Ragged
+from wenbench.features.text.tokens import Tokens
 from wenbench.features.tokenizer import Tokenizer, Unit
-from wenbench.features.tokens import Tokens
 
 _LONGEST_NGRAM = 10
 

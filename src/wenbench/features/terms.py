@@ -3,8 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from wenbench.features.counts import Counting, TermCounter
-from wenbench.features.weights import TermWeighter, Weighting
+from wenbench.features.counting.counts import Counting, TermCounter
+from wenbench.features.counting.weights import TermWeighter, Weighting
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -13,10 +13,10 @@ from wenbench.core.parallel import map_threads
 from wenbench.core.progress import track
 from wenbench.core.storage import State
 from wenbench.data.spec import as_list
-from wenbench.features import token_cache
-from wenbench.features.segmenters import SEGMENTERS, Segmenter, load_segmenter
-from wenbench.features.tokens import Tokens
-from wenbench.features.word_lists import DEFAULT_STOP_WORDS, WordList, read_word_list
+from wenbench.features.text import token_cache
+from wenbench.features.text.segmenters import SEGMENTERS, Segmenter, load_segmenter
+from wenbench.features.text.tokens import Tokens
+from wenbench.features.text.word_lists import DEFAULT_STOP_WORDS, WordList, read_word_list
 
 Unit = Literal["char", "word"]
 

@@ -15,16 +15,16 @@ from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import Inputs
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.splits import deal_folds
+from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner
 from wenbench.features.tables import TableEncoder
-from wenbench.features.weights import TermWeighter
 from wenbench.models import explanations
 from wenbench.models.base import FitContext, Labelled, Reason
 from wenbench.models.estimators.base import Estimator
-from wenbench.models.heads import Head, head_of
+from wenbench.models.heads.linear import LinearHead
+from wenbench.models.heads.stock import Head, head_of
 from wenbench.models.kinds import pack, unpack
-from wenbench.models.linear import LinearHead
 from wenbench.models.search import Search, Settings, Trial, combinations, evaluate
 
 _FOLDS_WITHOUT_VALIDATION = 3

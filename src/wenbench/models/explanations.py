@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from wenbench.features.counting.term_scores import class_totals
 from wenbench.features.stage import Matrix
-from wenbench.features.term_scores import class_totals
 from wenbench.models.base import Reason
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.linear import LinearHead
 
 Namer: TypeAlias = Callable[[np.ndarray], list[str]]
 

@@ -15,15 +15,15 @@ KINDS = {
     "ensemble": "wenbench.models.ensemble.Ensemble",
     "network": "wenbench.neural.model.NetworkModel",
     "bert": "wenbench.neural.bert.BertModel",
-    "term_counter": "wenbench.features.counts.TermCounter",
-    "term_weighter": "wenbench.features.weights.TermWeighter",
+    "term_counter": "wenbench.features.counting.counts.TermCounter",
+    "term_weighter": "wenbench.features.counting.weights.TermWeighter",
     "averaged_vectors": "wenbench.features.averaged.AveragedVectors",
     "table_encoder": "wenbench.features.tables.TableEncoder",
     "standardizer": "wenbench.features.scaling.Standardizer",
-    "linear_head": "wenbench.models.linear.LinearHead",
-    "kernel_head": "wenbench.models.kernels.KernelHead",
-    "neighbour_head": "wenbench.models.votes.NeighbourHead",
-    "stock_head": "wenbench.models.heads.StockHead",
+    "linear_head": "wenbench.models.heads.linear.LinearHead",
+    "kernel_head": "wenbench.models.heads.kernels.KernelHead",
+    "neighbour_head": "wenbench.models.heads.neighbours.NeighbourHead",
+    "stock_head": "wenbench.models.heads.stock.StockHead",
 }
 _NAMES = {path: kind for kind, path in KINDS.items()}
 

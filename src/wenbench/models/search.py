@@ -12,7 +12,7 @@ from wenbench.core.errors import need, need_choice, need_whole
 from wenbench.core.progress import track
 from wenbench.evaluation.metrics import score
 from wenbench.features.stage import Matrix
-from wenbench.models.heads import head_of
+from wenbench.models.heads.stock import head_of
 
 Settings: TypeAlias = dict[str, Any]
 

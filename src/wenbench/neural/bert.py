@@ -18,8 +18,8 @@ from wenbench.features.ragged import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
 from wenbench.models.base import FitContext, Labelled
 from wenbench.neural.branches import Branches
-from wenbench.neural.layers import speed_up
 from wenbench.neural.model import NetworkModel
+from wenbench.neural.modules.layers import speed_up
 from wenbench.neural.network import Network
 
 _TEXTS_AT_A_TIME = 1000

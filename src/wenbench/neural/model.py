@@ -16,8 +16,8 @@ from wenbench.features.ragged import FIRST_TERM
 from wenbench.features.sequences import Sequences
 from wenbench.features.vectors import read_vectors, vectors_file
 from wenbench.models.base import FitContext, Labelled, Reason
+from wenbench.neural.loop.recipe import Recipe
 from wenbench.neural.networks import find_network
-from wenbench.neural.recipe import Recipe
 from wenbench.neural.settings import check_settings
 
 if TYPE_CHECKING:
@@ -63,8 +63,8 @@ class NetworkModel:
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         texts, held_out = self._texts(train.inputs), self._texts(valid.inputs)
-        from wenbench.neural.device import resolve_device, seeded
-        from wenbench.neural.training import Examples, Trainer
+        from wenbench.neural.loop.device import resolve_device, seeded
+        from wenbench.neural.loop.trainer import Examples, Trainer
 
         context.use_device(resolve_device(context.device))
         main = self.features[0]
@@ -109,7 +109,7 @@ class NetworkModel:
     @classmethod
     def from_state(cls, state: State) -> Self:
         """The model on the CPU, wherever it was trained."""
-        from wenbench.neural.device import seeded
+        from wenbench.neural.loop.device import seeded
 
         main, *others = state["features"]
         model = cls.__new__(cls)

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
-from wenbench.neural.encoder import Encoder
-from wenbench.neural.layers import Dropout
+from wenbench.neural.modules.encoder import Encoder
+from wenbench.neural.modules.layers import Dropout
 
 # Hundreds of positive features push a gate the same way at each step, and would saturate it.
 GATE_INPUT_SCALE = 0.1

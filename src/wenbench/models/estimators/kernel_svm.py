@@ -12,8 +12,8 @@ from wenbench.core.parallel import map_threads
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight
 from wenbench.models.estimators.linear_svm import LinearSVM
-from wenbench.models.kernels import Kernel, KernelHead, KernelSettings
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.kernels import Kernel, KernelHead, KernelSettings
+from wenbench.models.heads.linear import LinearHead
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -11,7 +11,7 @@ from wenbench.core.parallel import thread_count
 from wenbench.core.progress import track
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.linear import LinearHead
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

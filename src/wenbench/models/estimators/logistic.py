@@ -8,7 +8,7 @@ import numpy as np
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.linear import LinearHead
 
 # Each measures its own thing: the gradient, and the weights' relative change over an epoch.
 _TOLERANCES = {"lbfgs": 1e-4, "saga": 5e-3}

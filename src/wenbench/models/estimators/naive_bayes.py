@@ -12,9 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from wenbench.core.errors import need_positive
-from wenbench.features.term_scores import class_totals
-from wenbench.features.weights import TermWeighter, check_relevance
-from wenbench.models.linear import LinearHead
+from wenbench.features.counting.term_scores import class_totals
+from wenbench.features.counting.weights import TermWeighter, check_relevance
+from wenbench.models.heads.linear import LinearHead
 
 
 class NaiveBayes(ClassifierMixin, BaseEstimator):

@@ -10,8 +10,8 @@ from wenbench.core.errors import need_choice, need_whole
 from wenbench.core.parallel import thread_count
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
-from wenbench.models.heads import Head, StockHead
-from wenbench.models.votes import NeighbourHead
+from wenbench.models.heads.neighbours import NeighbourHead
+from wenbench.models.heads.stock import Head, StockHead
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -8,8 +8,8 @@ import numpy as np
 from wenbench.core.errors import need
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.kernel_svm import KernelMachine
-from wenbench.models.kernels import Kernel
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.kernels import Kernel
+from wenbench.models.heads.linear import LinearHead
 
 _FOLDS = 5
 

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from wenbench.neural.modules.recurrent import Lstm
 from wenbench.neural.network import GATE_INPUT_SCALE, ConvNetwork
-from wenbench.neural.recurrent import Lstm
 
 
 class CnnLstm(ConvNetwork):

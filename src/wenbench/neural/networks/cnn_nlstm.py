@@ -1,7 +1,7 @@
 """TextCNN for local features, then a nested LSTM for long-range context."""
 
+from wenbench.neural.modules.recurrent import NestedLstm
 from wenbench.neural.networks.cnn_lstm import CnnLstm
-from wenbench.neural.recurrent import NestedLstm
 
 
 class CnnNestedLstm(CnnLstm):

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from wenbench.core.files import atomic, cache_folder
-from wenbench.features.tokens import Tokens
+from wenbench.features.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
 _LAYOUT = 1

@@ -13,11 +13,11 @@ from wenbench.core.errors import UserError, need, need_whole
 from wenbench.core.parallel import map_threads
 from wenbench.core.progress import track
 from wenbench.core.storage import State
-from wenbench.features.keys import Packing, tally
-from wenbench.features.ngrams import NgramIndex
+from wenbench.features.counting.keys import Packing, tally
+from wenbench.features.counting.ngrams import NgramIndex
+from wenbench.features.text.tokens import Tokens
+from wenbench.features.text.word_lists import WordList, read_word_list
 from wenbench.features.tokenizer import Tokenizer, Unit
-from wenbench.features.tokens import Tokens
-from wenbench.features.word_lists import WordList, read_word_list
 
 LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.

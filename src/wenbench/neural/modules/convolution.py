@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wenbench.neural.layers import ROW_MULTIPLE, product
+from wenbench.neural.modules.layers import ROW_MULTIPLE, product
 
 # So many window sums are made at a time, which keeps them in the processor's cache.
 _SUMS_AT_A_TIME = 1 << 19

@@ -10,7 +10,7 @@ from scipy import sparse
 from wenbench.core.errors import UserError, need, need_choice, need_whole
 from wenbench.core.parallel import map_threads
 from wenbench.core.storage import State
-from wenbench.features.term_scores import (
+from wenbench.features.counting.term_scores import (
     SELECTORS,
     best,
     document_frequency,

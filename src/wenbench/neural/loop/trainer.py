@@ -15,10 +15,10 @@ from wenbench.features.ragged import PADDING, UNKNOWN, Ragged
 from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
 from wenbench.neural.branches import Branches
-from wenbench.neural.checkpoint import Checkpoint, Progress
-from wenbench.neural.device import resolve_precision, seeded
-from wenbench.neural.optimizer import Optimizer
-from wenbench.neural.recipe import Recipe
+from wenbench.neural.loop.checkpoint import Checkpoint, Progress
+from wenbench.neural.loop.device import resolve_precision, seeded
+from wenbench.neural.loop.optimizer import Optimizer
+from wenbench.neural.loop.recipe import Recipe
 
 # Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
 _FEWEST_TO_CHOOSE_BY = 30

@@ -8,7 +8,7 @@ import numpy as np
 
 from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
-from wenbench.models.kernels import Kernel, KernelSettings
+from wenbench.models.heads.kernels import Kernel, KernelSettings
 
 # Keeps a class with no vote at all from being infinitely unlikely.
 _LEAST_SHARE = 1e-2

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
 from wenbench.neural.bag import Bag
-from wenbench.neural.recipe import Recipe
+from wenbench.neural.loop.recipe import Recipe
 
 
 class Optimizer:

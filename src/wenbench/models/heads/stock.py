@@ -12,9 +12,9 @@ from wenbench.core.errors import UserError
 from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
 from wenbench.models import estimators
-from wenbench.models.kernels import KernelHead
-from wenbench.models.linear import LinearHead, one_per_class
-from wenbench.models.votes import NeighbourHead, scores_from_shares
+from wenbench.models.heads.kernels import KernelHead
+from wenbench.models.heads.linear import LinearHead, one_per_class
+from wenbench.models.heads.neighbours import NeighbourHead, scores_from_shares
 
 # Plain data that scikit-learn's estimators hold, and that skops asks about.
 _TRUSTED = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wenbench.features.ragged import PADDING
-from wenbench.neural.convolution import best_sums, distinct, tap_table, winners
+from wenbench.neural.modules.convolution import best_sums, distinct, tap_table, winners
 
 _INITIAL_SCALE = 0.1
 # The most numbers in the tables for prediction (256 MB). Past it, each batch makes its own.

@@ -12,7 +12,7 @@ from wenbench.core.errors import need, need_choice, need_positive, need_whole
 from wenbench.core.parallel import map_threads
 from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
-from wenbench.models.linear import LinearHead
+from wenbench.models.heads.linear import LinearHead
 
 _CELLS_AT_ONCE = 2_000_000
 # A column that this share of rows has is multiplied faster as dense than as sparse.

@@ -14,8 +14,8 @@ import numpy as np
 
 from wenbench.core.parallel import map_threads
 from wenbench.core.storage import State
-from wenbench.features.keys import UNKNOWN, KeyTable, Packing, add_up, tally
-from wenbench.features.tokens import Tokens
+from wenbench.features.counting.keys import UNKNOWN, KeyTable, Packing, add_up, tally
+from wenbench.features.text.tokens import Tokens
 
 # Saved keys are packed alike, whatever the sizes.
 _SAVED = Packing(2**30, 2**32 - 1)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from wenbench.core.storage import State
+from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.stage import Matrix
-from wenbench.features.weights import TermWeighter
 
 
 class LinearHead:

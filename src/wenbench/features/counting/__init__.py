@@ -1,0 +1,1 @@
+"""Counting tokens' n-grams, and selecting and weighting them."""

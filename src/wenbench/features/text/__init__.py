@@ -1,0 +1,1 @@
+"""Cutting texts into tokens: segmenters, word lists and their cache."""

@@ -1,0 +1,1 @@
+"""What remains of a fitted estimator: something that scores a matrix and can be saved."""
