@@ -8,6 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from wenbench import results
+from wenbench.core.csv_files import csv_writer
 from wenbench.core.errors import UserError
 
 texts = st.text(st.sampled_from("体育a1.'=+-@\t\r\n\", \0"), max_size=6)
@@ -25,7 +26,7 @@ def test_any_text_reads_back_unchanged(tmp_path_factory, values):
 
 def test_a_spreadsheet_sees_chinese_and_numbers_but_no_formula(tmp_path):
     path = tmp_path / "out.csv"
-    with results.csv_writer(path) as append:
+    with csv_writer(path) as append:
         append(pd.DataFrame({"=名": ["=cmd()", "-1"], "n": [-1.5, 2]}))
         append(pd.DataFrame({"=名": ["@体育", "-1+A1"], "n": [3.0, 4]}))
     assert path.read_bytes().count(b"\xef\xbb\xbf") == 1

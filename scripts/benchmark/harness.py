@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from wenbench.cli.config import compose
+from wenbench.config.compose import compose
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.load import load_dataset
 from wenbench.data.splits import make_splits

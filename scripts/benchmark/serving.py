@@ -7,7 +7,7 @@ from functools import partial
 from unittest.mock import patch
 
 import wenbench
-from wenbench.cli.config import compose
+from wenbench.config.compose import compose
 from wenbench.data.load import load_dataset
 
 from .harness import TRAIN, Row, corpus, median_seconds, python, scratch, train

@@ -5,22 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from wenbench.api import compare, train
-    from wenbench.classifier import Classifier
+    from wenbench.comparison.winner import load
     from wenbench.core.errors import UserError
     from wenbench.features.tokenizer import Tokenizer
     from wenbench.features.vectorizer import TextVectorizer
+    from wenbench.inference.classifier import Classifier
     from wenbench.models.estimators.naive_bayes import WeightedNaiveBayes
-    from wenbench.prediction import load
 
 # Imported on first use, so that `wenbench --help` doesn't wait for scikit-learn.
 _HOMES = {
-    "Classifier": "classifier",
+    "Classifier": "inference.classifier",
     "TextVectorizer": "features.vectorizer",
     "Tokenizer": "features.tokenizer",
     "UserError": "core.errors",
     "WeightedNaiveBayes": "models.estimators.naive_bayes",
     "compare": "api",
-    "load": "prediction",
+    "load": "comparison.winner",
     "train": "api",
 }
 __all__ = [

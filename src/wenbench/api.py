@@ -1,23 +1,22 @@
 """Training and comparing from Python, with the same configs and code as the command line."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
-from wenbench import experiment
-from wenbench.classifier import Classifier, Raw, texts_or_table
-from wenbench.cli.config import Config, build_job, check_runnable, compose_jobs
-from wenbench.cli.loader import Loader
-from wenbench.cli.overrides import quote_override
-from wenbench.core.errors import Unsuited, UserError
-from wenbench.core.progress import track
+from wenbench.config.compose import Config, compose_jobs
+from wenbench.config.loader import Loader
+from wenbench.config.overrides import quote_override
+from wenbench.core.errors import UserError
 from wenbench.data.dataset import Dataset
 from wenbench.data.load import from_memory, load_dataset
 from wenbench.data.spec import as_list
-from wenbench.reporting.compare import leaderboard
-from wenbench.results import Result
+from wenbench.inference.classifier import Classifier, Raw, texts_or_table
+from wenbench.launch.job import run_jobs
+from wenbench.reporting.report import leaderboard
 
 Data: TypeAlias = Raw | Path
 
@@ -37,7 +36,10 @@ def train(
     config, *others = _configs(data, [f"model={model}", *as_list(overrides)])
     if others:
         raise UserError("train() takes one value for each setting. Use compare() for several.")
-    return experiment.run(build_job(config), _dataset(data, labels, config)).classifier
+    (outcome,) = run_jobs([config], partial(_dataset, data, labels))
+    if outcome.error:
+        raise outcome.error
+    return cast(Classifier, outcome.classifier)
 
 
 def compare(
@@ -52,35 +54,16 @@ def compare(
     """
     labels = None if labels is None else list(labels)
     configs = _configs(data, [f"model={','.join(as_list(models))}", *as_list(overrides)])
-    datasets: dict[str, Dataset] = {}
-    results: list[Result] = []
-    predictions: list[pd.DataFrame | None] = []
-    for config in track(configs, "Models", len(configs)):
-        if (key := repr(config.data)) not in datasets:
-            datasets[key] = _dataset(data, labels, config)
-        try:
-            outcome = experiment.run(build_job(config), datasets[key])
-            results.append(outcome.result)
-            predictions.append(outcome.predictions)
-        except Unsuited as reason:
-            skipped = Result(
-                status="skipped", model=config.model_name, provenance={}, reason=str(reason)
-            )
-            results.append(skipped)
-            predictions.append(None)
-    return leaderboard(results, predictions)
+    outcomes = run_jobs(configs, partial(_dataset, data, labels))
+    return leaderboard([(outcome.result, outcome.predictions) for outcome in outcomes])
 
 
 def _configs(data: Data, overrides: list[str]) -> list[Config]:
-    """Each distinct job, checked before any of them runs."""
     source = [f"data.path={data}"] if isinstance(data, str | Path) else []
     lines = [quote_override(line) for line in [*source, *overrides]]
     if not any(line.startswith("data=") for line in lines):
         lines.insert(0, "data=custom")
-    configs = list({repr(job.essentials): job for job in compose_jobs(Loader(), lines)}.values())
-    for config in configs:
-        check_runnable(config)
-    return configs
+    return compose_jobs(Loader(), lines)
 
 
 def _dataset(data: Data, labels: Iterable[Any] | None, config: Config) -> Dataset:

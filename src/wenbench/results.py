@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import stdev
 from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypedDict
 
 from wenbench.core.csv_files import unescaped, write_csv
@@ -97,6 +98,14 @@ def read_result(folder: Path) -> Result:
 
 def validation_score(result: Result, metric: str) -> float | None:
     return result.get("metrics", {}).get("valid", {}).get(metric)
+
+
+def fold_spread(result: Result) -> dict[str, float]:
+    """Each metric's standard deviation over the folds that have it."""
+    folds = result.get("folds") or []
+    names = {name for fold in folds for name in fold}
+    values = {name: [fold[name] for fold in folds if fold.get(name) is not None] for name in names}
+    return {name: stdev(each) for name, each in values.items() if len(each) > 1}
 
 
 def write_predictions(folder: Path, predictions: pd.DataFrame) -> None:

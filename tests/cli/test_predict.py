@@ -108,7 +108,7 @@ def test_whole_number_scores_are_printed_too(wenbench):
 def test_predicting_with_an_svm_loads_no_library_that_only_training_needs(run):
     script = "import sys, wenbench; wenbench.load(sys.argv[1]).predict('x'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, run], text=True).split()
-    assert "wenbench.classifier" in loaded
+    assert "wenbench.inference.classifier" in loaded
     assert not {"torch", "hydra", "skops", "matplotlib", "sklearn"} & set(loaded)
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from wenbench.cli import folders
-from wenbench.cli.config import compose
-from wenbench.cli.loader import CONF
+from wenbench.config.compose import compose
+from wenbench.config.loader import CONF
+from wenbench.launch import folders
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from omegaconf import OmegaConf
 
-from wenbench.cli.config import compose
+from wenbench.config.compose import compose
 from wenbench.core.errors import UserError
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec, SplitSpec

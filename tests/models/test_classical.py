@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 from wenbench import TextVectorizer
 from wenbench.data.duplicates import twin_groups
-from wenbench.data.splits import deal_folds
+from wenbench.data.splits import stratified_folds
 from wenbench.features.counting.counts import TermCounter
 from wenbench.models.base import FitContext, Labelled, validation_scores
 from wenbench.models.baselines import Majority, WeightedSum
@@ -29,7 +29,7 @@ def fit(model, train, valid):
 def test_a_search_counts_once_and_scores_as_if_each_fold_were_featurised_alone(texts, monkeypatch):
     train, valid = texts
     fold_of = np.empty(len(train.targets), int)
-    for number, rows in enumerate(deal_folds(twin_groups(train.inputs), train.targets, 3, 0)):
+    for number, rows in enumerate(stratified_folds(twin_groups(train.inputs), train.targets, 3, 0)):
         fold_of[rows] = number
     wanted = []
     for keep in (5, 300):

@@ -7,8 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from wenbench.core.errors import UserError
-from wenbench.reporting.canvas import Chart
-from wenbench.reporting.compare import write_report
+from wenbench.reporting.figures.canvas import Chart
+from wenbench.reporting.report import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 CLASSES = [first + second for first in ("体育", "财经", "航空", "农业") for second in "甲乙丙丁戊"]
@@ -89,7 +89,7 @@ def test_the_report_depends_only_on_the_run_folders(make_run, tmp_path):
 
 
 def test_without_a_chinese_font_svg_keeps_the_text_and_pdf_says_what_to_do(monkeypatch):
-    monkeypatch.setattr("wenbench.reporting.canvas._fonts", lambda: ["DejaVu Sans"])
+    monkeypatch.setattr("wenbench.reporting.figures.canvas._fonts", lambda: ["DejaVu Sans"])
     chart = Chart(lambda figure: figure.text(0, 0, "体育"), 1, 1)
     assert "体育" in ElementTree.fromstring(chart.svg()).itertext()
     with pytest.raises(UserError, match="--figures svg"):

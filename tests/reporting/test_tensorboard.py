@@ -15,7 +15,7 @@ from wenbench.results import read_predictions, read_result
 @pytest.mark.parametrize("has_font", [True, False])
 def test_tensorboard_reads_back_a_whole_run(make_run, monkeypatch, has_font):
     if not has_font:
-        monkeypatch.setattr("wenbench.reporting.bitmap._CHINESE_FONTS", ["absent.ttf"])
+        monkeypatch.setattr("wenbench.reporting.figures.bitmap._CHINESE_FONTS", ["absent.ttf"])
     folder = make_run(settings={"model.C": 2}, text="<b>*新闻*</b> | [{}](x)")
     result = read_result(folder)
     interrupted = Board(folder, "svm/新闻")

@@ -1,1 +1,1 @@
-"""The commands. Only this package knows Hydra."""
+"""The commands: arguments in, exit status out."""

@@ -14,7 +14,7 @@ from rich.text import Text
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed, one_line
 from wenbench.data.dataset import Dataset, Split
-from wenbench.data.duplicates import conflicting_groups, twin_groups
+from wenbench.data.duplicates import conflicting_groups
 from wenbench.data.giveaways import find_giveaways
 from wenbench.data.layout import SIDES
 from wenbench.data.load import load_dataset
@@ -139,7 +139,7 @@ def _show_texts(page: _Page, dataset: Dataset, texts: list[str]) -> None:
 
 
 def _show_twins(page: _Page, dataset: Dataset, texts: list[str]) -> None:
-    groups = twin_groups(texts)
+    groups = dataset.twins
     sizes = np.bincount(groups)
     conflicts = conflicting_groups(groups, dataset.labels)
 

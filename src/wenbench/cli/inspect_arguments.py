@@ -2,9 +2,9 @@
 
 import argparse
 
-from wenbench.cli import checks
-from wenbench.cli.config import compose
-from wenbench.cli.overrides import is_override
+from wenbench.config import checks
+from wenbench.config.compose import compose
+from wenbench.config.overrides import is_override
 from wenbench.core.errors import UserError
 
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import NoReturn
 
-from wenbench.cli import console
 from wenbench.core.errors import UserError
+from wenbench.launch import console
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is called.
 COMMANDS = {

@@ -16,8 +16,8 @@ from wenbench.core.errors import UserError, need_whole
 if TYPE_CHECKING:
     import pandas as pd
 
-    from wenbench.classifier import Classifier
     from wenbench.data.unlabelled import Batch
+    from wenbench.inference.classifier import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check(args)
+    from wenbench.comparison.winner import load
     from wenbench.core.csv_files import csv_writer
     from wenbench.core.progress import track
-    from wenbench.prediction import load, prediction_table
+    from wenbench.inference.answers import prediction_table
 
     classifier = load(args.run)
     labelled, rows, explained = [], 0, False

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from wenbench.reporting.compare import write_report
+    from wenbench.reporting.report import write_report
 
     folders = [folder.expanduser() for folder in args.folders]
     out = args.output or (folders[0] if len(folders) == 1 else Path("outputs", "report"))

@@ -41,6 +41,8 @@ class Dataset:
     # Where each row came from: a file and line, or the id that its rows were merged by.
     places: Sequence[str]
     schema: "Schema"
+    # For each row, a number that only its twins share, counted in order of first appearance.
+    twins: np.ndarray
     # The split that came with the corpus. Its valid or its test part may be empty.
     given: Split | None = None
     notes: list[str] = field(default_factory=list)

@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from wenbench.data.dataset import Inputs
 
-
-def twin_groups(inputs: Inputs) -> np.ndarray:
+def twin_groups(inputs: list[str] | pd.DataFrame) -> np.ndarray:
     """For each row, a number that only its twins share, counted in order of first appearance."""
     if isinstance(inputs, pd.DataFrame):
         # Two specimens can have the same measurements.

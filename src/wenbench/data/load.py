@@ -13,6 +13,7 @@ from wenbench.data import checks
 from wenbench.data.columns import find_roles
 from wenbench.data.corpus import Corpus, Places, read_corpus
 from wenbench.data.dataset import Dataset, Inputs, Split, take
+from wenbench.data.duplicates import twin_groups
 from wenbench.data.layout import SIDES, find_layout, read_class_list
 from wenbench.data.locate import locate
 from wenbench.data.presets import with_fitting_columns, with_fitting_labels
@@ -87,7 +88,16 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
     given = None if corpus.sides is None else _given_split(corpus.sides[rows])
     inputs = inputs if len(rows) == len(records) else take(inputs, rows)
     return Dataset(
-        spec.title, inputs, labels[rows], places.take(rows), schema, given, notes, audit, spec
+        spec.title,
+        inputs,
+        labels[rows],
+        places.take(rows),
+        schema,
+        twin_groups(inputs),
+        given,
+        notes,
+        audit,
+        spec,
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed
 from wenbench.data.dataset import Dataset, Split
-from wenbench.data.duplicates import conflicting_groups, first_rows, twin_groups
+from wenbench.data.duplicates import conflicting_groups, first_rows
 from wenbench.data.spec import SplitSpec
 
 _NO_ROWS = np.empty(0, np.int64)
@@ -25,39 +25,41 @@ class Splits:
 
 
 def make_splits(dataset: Dataset, spec: SplitSpec) -> Splits:
-    dealer = _Dealer(twin_groups(dataset.inputs), dataset.labels, spec.seed)
+    splitter = _StratifiedGroups(dataset.twins, dataset.labels, spec.seed)
     splits = Splits([], None, dict(dataset.audit), [])
-    _report_twins(dataset, dealer, splits)
+    _report_twins(dataset, splitter, splits)
     everything = np.arange(len(dataset))
     if spec.folds is not None:
         if dataset.given is not None:
-            splits.notes.append("split.folds pools the corpus's own split and deals new folds.")
-        for held_out in dealer.folds(spec.folds):
+            splits.notes.append("split.folds pools the corpus's own split and draws new folds.")
+        for held_out in splitter.folds(spec.folds):
             rest = np.delete(everything, held_out)
-            splits.folds.append(dealer.complete(Split(rest, _NO_ROWS, held_out), spec.valid, 0))
-        final = dealer.complete(Split(everything, _NO_ROWS, _NO_ROWS), spec.valid, 0)
+            splits.folds.append(splitter.complete(Split(rest, _NO_ROWS, held_out), spec.valid, 0))
+        final = splitter.complete(Split(everything, _NO_ROWS, _NO_ROWS), spec.valid, 0)
         splits = Splits(splits.folds, final, splits.audit, splits.notes)
     elif dataset.given is not None:
-        given = _without_overlap(dataset.given, dealer.groups, splits)
+        given = _without_overlap(dataset.given, splitter.groups, splits)
         for part, rows in (("validation", given.valid), ("test", given.test)):
             if not len(rows) and (part == "test" or spec.valid):
                 splits.notes.append(f"The corpus has no {part} set, so one is carved from train.")
-        splits.folds.append(dealer.complete(given, spec.valid, spec.test))
+        splits.folds.append(splitter.complete(given, spec.valid, spec.test))
     else:
         whole = Split(everything, _NO_ROWS, _NO_ROWS)
-        splits.folds.append(dealer.complete(whole, spec.valid, spec.test))
-    _report_absent_classes(dealer, splits)
+        splits.folds.append(splitter.complete(whole, spec.valid, spec.test))
+    _report_absent_classes(splitter, splits)
     return splits
 
 
-def deal_folds(groups: np.ndarray, targets: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
+def stratified_folds(
+    groups: np.ndarray, targets: np.ndarray, count: int, seed: int
+) -> list[np.ndarray]:
     """The held-out rows of up to `count` stratified folds. A group is never divided."""
-    dealer = _Dealer(groups, targets, seed)
-    return dealer.folds(min(count, len(dealer.first_rows)))
+    splitter = _StratifiedGroups(groups, targets, seed)
+    return splitter.folds(min(count, len(splitter.first_rows)))
 
 
-class _Dealer:
-    """Deals out whole groups of twins, class by class."""
+class _StratifiedGroups:
+    """Draws whole groups of twins at random, in proportion to the classes."""
 
     def __init__(self, groups: np.ndarray, labels: np.ndarray, seed: int) -> None:
         self.targets, self.labels = pd.factorize(labels)
@@ -143,31 +145,31 @@ def _without_overlap(given: Split, groups: np.ndarray, splits: Splits) -> Split:
     return Split(train, valid, given.test)
 
 
-def _report_twins(dataset: Dataset, dealer: _Dealer, splits: Splits) -> None:
-    duplicates = len(dataset) - len(dealer.first_rows)
-    conflicts = conflicting_groups(dealer.groups, dealer.targets)
+def _report_twins(dataset: Dataset, splitter: _StratifiedGroups, splits: Splits) -> None:
+    duplicates = len(dataset) - len(splitter.first_rows)
+    conflicts = conflicting_groups(splitter.groups, splitter.targets)
     splits.audit.update(duplicates=duplicates, conflicts=len(conflicts))
     if duplicates:
         splits.notes.append(
             f"{counted(duplicates, 'duplicate text')}; twins never straddle a split."
         )
     if len(conflicts):
-        where = at(dataset.places, dealer.first_rows[conflicts])
+        where = at(dataset.places, splitter.first_rows[conflicts])
         splits.notes.append(f"{counted(len(conflicts), 'text')} with conflicting labels: {where}")
 
 
-def _report_absent_classes(dealer: _Dealer, splits: Splits) -> None:
+def _report_absent_classes(splitter: _StratifiedGroups, splits: Splits) -> None:
     def sizes(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(dealer.targets[rows], minlength=len(dealer.labels))
+        return np.bincount(splitter.targets[rows], minlength=len(splitter.labels))
 
     unlearnt = sum(sizes(fold.test) * (sizes(fold.train) == 0) for fold in splits.folds)
     splits.audit["test_rows_with_unseen_label"] = total = int(np.sum(unlearnt))
     if total:
         splits.notes.append(
             f"Counted as errors: {counted(total, 'test row')} with a label that train lacks "
-            f"({listed(dealer.labels[np.flatnonzero(unlearnt)])})."
+            f"({listed(splitter.labels[np.flatnonzero(unlearnt)])})."
         )
-    untested = dealer.labels[sum(sizes(fold.test) for fold in splits.folds) == 0]
+    untested = splitter.labels[sum(sizes(fold.test) for fold in splits.folds) == 0]
     if len(untested):
         splits.notes.append(
             f"No test rows for {counted(len(untested), 'class')}: {listed(untested)}"

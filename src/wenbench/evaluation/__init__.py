@@ -1,1 +1,1 @@
-"""Metrics, intervals and paired tests."""
+"""The task, its metrics, calibration and paired tests."""

@@ -11,7 +11,7 @@ from typing import Any, Protocol, Self, TypeAlias
 import numpy as np
 
 from wenbench.core.storage import State
-from wenbench.data.dataset import Inputs
+from wenbench.data.dataset import Inputs, take
 
 # What spoke for a prediction (a term, an n-gram or a column), and how strongly.
 Reason: TypeAlias = tuple[str, float]
@@ -23,6 +23,12 @@ class Labelled:
 
     inputs: Inputs
     targets: np.ndarray
+    # Rows that share a number stay on one side of any inner split. None makes each row its own.
+    groups: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> "Labelled":
+        groups = None if self.groups is None else self.groups[rows]
+        return Labelled(take(self.inputs, rows), self.targets[rows], groups)
 
 
 @dataclass

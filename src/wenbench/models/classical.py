@@ -13,8 +13,7 @@ from wenbench.core.parallel import thread_count
 from wenbench.core.storage import State
 from wenbench.data.cleaning import clean_label
 from wenbench.data.dataset import Inputs
-from wenbench.data.duplicates import twin_groups
-from wenbench.data.splits import deal_folds
+from wenbench.data.splits import stratified_folds
 from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner
@@ -178,7 +177,8 @@ class ClassicalModel:
 
 
 def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -> Iterator[Trial]:
-    for held_out in deal_folds(twin_groups(train.inputs), train.targets, folds, seed):
+    groups = np.arange(len(train.targets)) if train.groups is None else train.groups
+    for held_out in stratified_folds(groups, train.targets, folds, seed):
         rest = np.delete(np.arange(len(train.targets)), held_out)
         yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
 

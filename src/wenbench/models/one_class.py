@@ -6,7 +6,6 @@ import numpy as np
 
 from wenbench.core.errors import UserError
 from wenbench.data.cleaning import clean_label
-from wenbench.data.dataset import take
 from wenbench.features.terms import Terms
 from wenbench.models.base import FitContext, Labelled
 from wenbench.models.classical import ClassicalModel
@@ -44,5 +43,5 @@ class OneClassModel(ClassicalModel):
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         if self.target is not None:
             inside = np.flatnonzero(train.targets == context.labels.index(self.target))
-            train = Labelled(take(train.inputs, inside), train.targets[inside])
+            train = train.take(inside)
         super().fit(train, valid, context)

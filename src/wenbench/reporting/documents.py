@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from wenbench.comparison.ranking import Comparison
+from wenbench.comparison.runs import Problem
 from wenbench.reporting import tables, terminal
-from wenbench.reporting.ranking import Comparison
-from wenbench.reporting.runs import Problem
 from wenbench.reporting.text import latex, markdown, markdown_table
 from wenbench.reporting.verdict import design, method, named, verdict
 

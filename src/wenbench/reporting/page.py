@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from wenbench.comparison.naming import spell
+from wenbench.comparison.ranking import Comparison, Row
+from wenbench.comparison.runs import Problem, Run
 from wenbench.core.errors import UserError
 from wenbench.core.wording import one_line
-from wenbench.reporting import documents, figures, tables
+from wenbench.reporting import documents, tables
+from wenbench.reporting.figures import catalogue
 from wenbench.reporting.mistakes import confident_mistakes
-from wenbench.reporting.naming import spell
-from wenbench.reporting.ranking import Comparison, Row
 from wenbench.reporting.rendering import render
-from wenbench.reporting.runs import Problem, Run
 from wenbench.reporting.summary import Table, class_table
 from wenbench.reporting.verdict import design, method, standing, verdict
 from wenbench.results import read_predictions
@@ -34,10 +35,10 @@ def as_html(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> s
         overview=tables.overview_table(comparisons) if len(comparisons) > 1 else None,
         problems=tables.problem_table(problems) if problems else None,
         sections=[
-            _section(comparison, in_full=number < figures.MOST_COMPARISONS)
+            _section(comparison, in_full=number < catalogue.MOST_COMPARISONS)
             for number, comparison in enumerate(comparisons)
         ],
-        swept=figures.swept_figures(comparisons),
+        swept=catalogue.swept_figures(comparisons),
         commands=_once(each["command"] for each in provenances if each.get("command")),
         versions=_once(", ".join(f"{name} {number}" for name, number in each) for each in versions),
         devices=_once(run.result.get("device", "cpu") for run in runs),
@@ -49,7 +50,7 @@ def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
     counts = {"training rows": data["n_train"], "validation rows": data["n_valid"]}
     counts |= {"test rows": data["n_test"], "classes": len(data["labels"]), **data["audit"]}
     datas = [row.entry.runs[0].result["data"] for row in comparison.rows]
-    featured = figures.featured(comparison) if in_full else []
+    featured = catalogue.featured(comparison) if in_full else []
     return {
         "title": comparison.title,
         "design": design(comparison),
@@ -58,7 +59,7 @@ def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
         "table": tables.leaderboard_table(comparison),
         "other_metrics": tables.other_metrics_table(comparison),
         "kinds": [standing(row, comparison) if row.rank else "other" for row in comparison.rows],
-        "figures": list(figures.comparison_figures(comparison)) if in_full else [],
+        "figures": list(catalogue.comparison_figures(comparison)) if in_full else [],
         "details": [_details(row, comparison.metric) for row in featured],
         "left_out": len(comparison.rows) - len(featured),
         "audit": {name.replace("_", " "): _count(count) for name, count in counts.items()},
@@ -74,7 +75,7 @@ def _details(row: Row, metric: str) -> dict[str, Any]:
         "run": one_line(run.name),
         "overrides": one_line(" ".join(run.result["provenance"].get("overrides", []))),
         "chosen": [f"{key}={spell(value)}" for key, value in run.result.get("chosen", {}).items()],
-        "confusion": figures.confusion_figure(row, metric),
+        "confusion": catalogue.confusion_figure(row, metric),
         "classes": class_table(run.result["metrics"]["test"], _MOST_CLASSES),
         "mistakes": _mistakes(run),
         "terms": {

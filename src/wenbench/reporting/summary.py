@@ -1,12 +1,10 @@
 """One run's metrics as small tables of strings."""
 
 from collections.abc import Mapping
-from statistics import stdev
 from typing import TypeAlias
 
 from wenbench.evaluation.metrics import Metrics
 from wenbench.reporting.text import metric_value, title
-from wenbench.results import Result
 
 Table: TypeAlias = tuple[list[str], list[list[str]]]
 
@@ -54,13 +52,3 @@ def metric_table(parts: Mapping[str, Metrics]) -> Table:
         if metric not in ("macro_precision", "macro_recall", "weighted_f1")
     ]
     return ["", *parts], [row for row in rows if any(row[1:])]
-
-
-def fold_spread(result: Result) -> dict[str, float]:
-    """Each metric's standard deviation over the folds that have it."""
-    folds = result.get("folds") or []
-    values = {
-        metric: [fold[metric] for fold in folds if fold.get(metric) is not None]
-        for metric in HEADLINE_METRICS
-    }
-    return {metric: stdev(each) for metric, each in values.items() if len(each) > 1}

@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wenbench.reporting.entries import STAGES
-from wenbench.reporting.ranking import Comparison, Row
-from wenbench.reporting.runs import Problem
+from wenbench.comparison.entries import STAGES
+from wenbench.comparison.ranking import Comparison, Row
+from wenbench.comparison.runs import Problem
 from wenbench.reporting.summary import HEADLINE_METRICS, Table
 from wenbench.reporting.text import duration, file_size, metric_value, title
 from wenbench.reporting.verdict import interval, standing

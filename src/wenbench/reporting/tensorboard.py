@@ -15,8 +15,8 @@ from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from wenbench.core.files import safe_name
 from wenbench.evaluation.metrics import scalars
-from wenbench.reporting.bitmap import confusion_png
-from wenbench.reporting.heatmap import Heatmap, confusion_heatmap
+from wenbench.reporting.figures.bitmap import confusion_png
+from wenbench.reporting.figures.heatmap import Heatmap, confusion_heatmap
 from wenbench.reporting.mistakes import confident_mistakes
 from wenbench.reporting.summary import class_table
 from wenbench.reporting.text import markdown, markdown_table

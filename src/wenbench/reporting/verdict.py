@@ -2,7 +2,7 @@
 
 from math import comb
 
-from wenbench.reporting.ranking import Comparison, Row
+from wenbench.comparison.ranking import Comparison, Row
 from wenbench.reporting.text import duration, listing, metric_value, title
 
 _MOST_NAMED = 12

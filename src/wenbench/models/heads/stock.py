@@ -1,8 +1,6 @@
 """What remains of a fitted estimator: something that scores a matrix and can be saved."""
 
-import pkgutil
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, Self, TypeAlias
 from zipfile import ZIP_DEFLATED
 
@@ -11,7 +9,6 @@ import numpy as np
 from wenbench.core.errors import UserError
 from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
-from wenbench.models import estimators
 from wenbench.models.heads.kernels import KernelHead
 from wenbench.models.heads.linear import LinearHead, one_per_class
 from wenbench.models.heads.neighbours import NeighbourHead, scores_from_shares
@@ -37,7 +34,7 @@ class StockHead:
         import skops.io
 
         packed = skops.io.dumps(self.estimator, compression=ZIP_DEFLATED, compresslevel=1)
-        if unknown := set(skops.io.get_untrusted_types(data=packed)) - set(_trusted()):
+        if unknown := set(skops.io.get_untrusted_types(data=packed)) - _TRUSTED:
             raise UserError(
                 f"This estimator holds {', '.join(sorted(unknown))}, which could not be loaded "
                 "safely. If that is plain data, add it to _TRUSTED in wenbench/models/heads.py."
@@ -48,7 +45,7 @@ class StockHead:
     def from_state(cls, state: State) -> Self:
         import skops.io
 
-        return cls(skops.io.loads(state["skops"].tobytes(), trusted=_trusted()))
+        return cls(skops.io.loads(state["skops"].tobytes(), trusted=list(_TRUSTED)))
 
 
 Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | StockHead
@@ -60,14 +57,3 @@ def head_of(estimator: Any) -> Head:
     if type(estimator).__module__.startswith("sklearn.linear_model"):
         return LinearHead.of(estimator)
     return StockHead(estimator)
-
-
-def _trusted() -> list[str]:
-    """The fixed list, and the classes in our own estimators package."""
-    own = [
-        f"{found.name}.{name}"
-        for found in pkgutil.iter_modules(estimators.__path__, f"{estimators.__name__}.")
-        for name, member in vars(import_module(found.name)).items()
-        if isinstance(member, type) and member.__module__ == found.name
-    ]
-    return [*_TRUSTED, *own]

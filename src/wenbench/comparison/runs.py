@@ -1,0 +1,143 @@
+"""Finding run folders and reading them. A run that can't be used is listed, never fatal."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wenbench.core.errors import UserError
+from wenbench.results import (
+    PREDICTIONS_FILE,
+    RESULT_FILE,
+    Result,
+    read_predictions,
+    read_result,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SIGNS_OF_A_RUN = {RESULT_FILE, PREDICTIONS_FILE, ".hydra"}
+_COMPARED = ("label", "predicted", "group", "fold")
+# What a finished run's result.json must hold.
+_SHAPE = {
+    "model": str,
+    "provenance": dict,
+    "data": {"name": str, "n_train": int, "n_valid": int, "n_test": int}
+    | {"fingerprint": str, "test_fingerprint": str, "audit": dict, "notes": list},
+    "metrics": {
+        "valid": dict,
+        "test": {"accuracy": float, "macro_f1": float, "per_class": dict}
+        | {"confusion": {"labels": list, "matrix": list}},
+    },
+    "seconds": dict.fromkeys(("features", "fit", "predict"), int | float),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    result: Result
+    predictions: pd.DataFrame  # from a folder, only the columns that comparing needs
+    folder: Path | None = None
+    name: str = ""
+
+    @cached_property
+    def test_set(self) -> str:
+        """Equal for runs that were scored on the same rows, in the same folds."""
+        digest = hashlib.sha256(self.result["data"]["test_fingerprint"].encode())
+        for column in ("label", "fold"):
+            digest.update(self.predictions[column].factorize()[0].tobytes())
+        return digest.hexdigest()
+
+    def setting(self, key: str) -> Any:
+        return self.result["provenance"].get("settings", {}).get(key)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A job that is left out: failed, skipped, unfinished, damaged or repeated."""
+
+    name: str
+    model: str
+    status: str
+    reason: str
+
+
+def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Problem]]:
+    loaded = [_load(folder, name) for folder, name in find_runs(paths).items()]
+    return (
+        [each for each in loaded if isinstance(each, Run)],
+        [each for each in loaded if isinstance(each, Problem)],
+    )
+
+
+def asked_metric(results: Iterable[Result]) -> str:
+    """The `rank_by` that these runs were started with, if they agree on one."""
+    asked = {result["provenance"].get("settings", {}).get("rank_by") for result in results}
+    return "macro_f1" if asked == {"macro_f1"} else "accuracy"
+
+
+def find_runs(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each run folder once, with a name that doesn't depend on where the folders lie."""
+    found: dict[Path, tuple[Path, str]] = {}
+    for path in paths:
+        if not path.is_dir():
+            raise UserError(f"{path} is not a folder. Name a run's or a sweep's folder.")
+        folders = list(_walk(path))
+        if not folders:
+            raise UserError(f"{path} holds no runs. Name a run's or a sweep's folder.")
+        for folder in folders:
+            parts = folder.relative_to(path).parts
+            if len(paths) > 1 or not parts:
+                parts = (path.resolve().name, *parts)
+            found.setdefault(folder.resolve(), (folder, "/".join(parts)))
+    return dict(found.values())
+
+
+def _walk(path: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(path):
+        if _SIGNS_OF_A_RUN & {*folders, *files}:
+            yield Path(parent)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+
+
+def finished_result(folder: Path, name: str = "") -> Result | Problem:
+    if not (folder / RESULT_FILE).exists():
+        return Problem(name, "", "unfinished", "It was stopped, or is still running.")
+    try:
+        result = read_result(folder)
+    except UserError as error:
+        return Problem(name, "", "damaged", str(error).replace(f"{folder}{os.sep}", ""))
+    if result["status"] != "ok":
+        return Problem(name, str(result["model"]), str(result["status"]), str(result.get("reason")))
+    if not _fits(result, _SHAPE):
+        return Problem(name, "", "damaged", f"{RESULT_FILE} lacks some of its keys.")
+    return result
+
+
+def _load(folder: Path, name: str) -> Run | Problem:
+    result = finished_result(folder, name)
+    if isinstance(result, Problem):
+        return result
+    try:
+        predictions = read_predictions(folder, _COMPARED)
+    except UserError:
+        reason = f"{PREDICTIONS_FILE} is missing or can't be read."
+        return Problem(name, result["model"], "damaged", reason)
+    accuracy = (predictions["label"] == predictions["predicted"]).mean()
+    whole = len(predictions) == result["data"]["n_test"] and predictions.notna().all(axis=None)
+    if not whole or abs(accuracy - result["metrics"]["test"]["accuracy"]) > 1e-9:
+        reason = f"{PREDICTIONS_FILE} doesn't match {RESULT_FILE}."
+        return Problem(name, result["model"], "damaged", reason)
+    return Run(result, predictions, folder, name)
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if not isinstance(shape, dict):
+        return isinstance(value, shape)
+    return isinstance(value, dict) and all(_fits(value.get(key), shape[key]) for key in shape)

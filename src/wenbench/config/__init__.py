@@ -1,0 +1,1 @@
+"""Loading, overriding and checking configs. Only this package and launch/ know Hydra."""

@@ -1,0 +1,166 @@
+"""From overrides to a job: compose, check, and build the typed parts."""
+
+import contextlib
+import functools
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from wenbench.config import checks, grid
+from wenbench.config.loader import Loader, as_typed, explained, plain
+from wenbench.config.overrides import quote_override
+from wenbench.core.errors import Unsuited, UserError
+from wenbench.data.spec import DataSpec, SplitSpec
+from wenbench.results import Provenance
+
+if TYPE_CHECKING:
+    from wenbench.models.base import Model
+    from wenbench.training.run import Job
+
+_LIBRARIES = ("wenbench", "numpy", "scipy", "pandas", "scikit-learn", "torch", "rjieba", "jieba")
+
+
+@dataclass(frozen=True)
+class Config:
+    """One job's config as plain values, with every interpolation resolved."""
+
+    settings: dict[str, Any]
+    choices: dict[str, str | None]
+    overrides: list[str]
+
+    @property
+    def model_name(self) -> str:
+        return str(self.choices["model"])
+
+    @property
+    def flat(self) -> dict[str, Any]:
+        return checks.flatten(self.settings)
+
+    @property
+    def essentials(self) -> dict[str, Any]:
+        """All that decides a result. A key such as `features` counts only if the model uses it."""
+        return {key: self.settings[key] for key in checks.ESSENTIAL_KEYS}
+
+    @property
+    def data(self) -> DataSpec:
+        return checks.build_spec(DataSpec, "data", self.settings["data"])
+
+    @property
+    def split(self) -> SplitSpec:
+        return checks.build_spec(SplitSpec, "split", self.settings["split"])
+
+
+def compose(overrides: Sequence[str], loader: Loader | None = None) -> Config:
+    """Compose and check one job from overrides as a person types them."""
+    loader = loader or Loader()
+    lines = [quote_override(override) for override in overrides]
+    checks.check_overrides(loader, [lines])
+    return resolve(loader, loader.compose(lines))
+
+
+def compose_jobs(loader: Loader, lines: list[str]) -> list[Config]:
+    """Compose and check each job of a sweep, from overrides that are quoted already."""
+    jobs = grid.list_jobs(loader, lines)
+    checks.check_overrides(loader, jobs)
+    return [resolve(loader, loader.compose(loader.without_absent_keys(job))) for job in jobs]
+
+
+def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
+    """Resolve and check a config. A running job's has lost its `hydra` node, so pass that too."""
+    with explained():
+        if hydra is None:
+            hydra = composed.hydra
+            HydraConfig.instance().set_config(composed)  # for ${hydra:...}; makes it read-only
+            OmegaConf.set_readonly(hydra, False)
+        settings = plain(composed, resolve=True)
+        if members := settings.get("model", {}).get("members"):
+            settings["model"]["members"] = _compose_members(loader, composed, members)
+    choices = dict(hydra.runtime.choices)
+    if "features" not in settings.get("model", {}):
+        # Or a sweep over features would name this model's one run after the first of them.
+        settings.pop("features", None)
+        choices.pop("features", None)
+    config = Config(
+        settings,
+        {group: choice for group, choice in choices.items() if not group.startswith("hydra/")},
+        as_typed(hydra.overrides.task),
+    )
+    checks.check_settings(config.settings)
+    config.data, config.split  # noqa: B018 (building them checks them)
+    return config
+
+
+def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[str, Any]:
+    """Each member is what `model=NAME` gives, with the ensemble's own tokenizer and seed."""
+    if not isinstance(names, list) or len(set(map(str, names))) < len(names):
+        raise UserError("model.members takes a list of different models, such as [svm,cnn].")
+    shared = plain(composed, resolve=False)
+    members = {}
+    for name in names:
+        alone = loader.compose([quote_override(f"model={name}")])
+        if "members" in alone.model:
+            raise UserError(f"{name} is an ensemble itself. Take it out of model.members.")
+        own = {key: alone[key] for key in ("model", "features") if key in alone}
+        members[name] = OmegaConf.to_container(OmegaConf.create(shared | own).model, resolve=True)
+    return members
+
+
+def build_model(settings: dict[str, Any]) -> "Model":
+    """Constructors only store and validate, so what they raise is a mistake in the config."""
+    try:
+        return instantiate(settings, _convert_="all")
+    except InstantiationException as error:
+        cause: BaseException = error
+        while isinstance(cause, InstantiationException) and cause.__cause__:
+            cause = cause.__cause__
+        if isinstance(cause, UserError):
+            raise cause from None
+        reason = str(cause).split("\n")[0]
+        raise UserError(
+            f"Can't build the model: {reason}\nCheck its keys with --cfg job."
+        ) from error
+
+
+def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
+    from wenbench.training.run import Job
+
+    return Job(
+        name=config.model_name,
+        make_model=functools.partial(build_model, config.settings["model"]),
+        split=config.split,
+        review=config.settings["review"],
+        seed=config.settings["seed"],
+        device=config.settings["device"],
+        provenance=Provenance(
+            settings=config.flat,
+            choices=config.choices,
+            overrides=config.overrides,
+            command=command,
+            versions=_versions(),
+            job_key=job_key,
+        ),
+    )
+
+
+@functools.cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"python": platform.python_version(), **libraries}
+
+
+def check_jobs(configs: Sequence[Config], saving: bool, here: bool = True) -> None:
+    """The checks that need heavy imports. `here` is false for jobs bound for another machine."""
+    for device in {config.settings["device"] for config in configs if here} - {"auto", "cpu"}:
+        from wenbench.neural.loop.device import resolve_device
+
+        resolve_device(device)
+    for config in {repr(config.settings["model"]): config for config in configs}.values():
+        with contextlib.suppress(Unsuited):  # the job itself records that it is skipped
+            build_model(config.settings["model"])

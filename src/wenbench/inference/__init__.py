@@ -1,0 +1,1 @@
+"""A saved Classifier, and its answers."""

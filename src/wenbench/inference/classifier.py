@@ -1,0 +1,110 @@
+"""A trained model with all that it needs to classify raw input: cleaning, labels, calibration."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from wenbench.core import storage
+from wenbench.core.errors import UserError
+from wenbench.data.dataset import Inputs
+from wenbench.data.schema import Schema
+from wenbench.evaluation.calibration import probabilities
+from wenbench.evaluation.task import Task
+from wenbench.models.base import Model, Reason
+from wenbench.models.kinds import pack, unpack
+
+Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Classifier:
+    model: Model
+    task: Task
+    schema: Schema
+    # None where there was nothing to calibrate on, so that scores are only distances.
+    temperature: float | None
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels, in the order of the columns of `predict_proba`."""
+        return self.task.labels
+
+    @property
+    def calibrated(self) -> bool:
+        return self.temperature is not None
+
+    def predict(self, raw: Raw) -> list[str]:
+        """One label for each text, or for each row of a table."""
+        return [self.labels[n] for n in self.decision_function(raw).argmax(axis=1).tolist()]
+
+    def predict_proba(self, raw: Raw) -> np.ndarray:
+        """Probabilities, calibrated on validation data."""
+        if not self.calibrated:
+            raise UserError("This model has distances, not probabilities. Use decision_function.")
+        return self.confidences(self.decision_function(raw))
+
+    def decision_function(self, raw: Raw) -> np.ndarray:
+        """The model's own scores. The highest in a row wins."""
+        return self.model.scores(self._prepare(raw))
+
+    def explain(self, raw: Raw, top: int = 5) -> list[list[Reason]]:
+        """For each input, the terms or columns that spoke most for its predicted label."""
+        inputs = self._prepare(raw)
+        return self.model.explain(inputs, self.model.scores(inputs).argmax(axis=1), top)
+
+    def confidences(self, scores: np.ndarray) -> np.ndarray:
+        """Probabilities, or else signed distances from the boundary."""
+        if self.temperature is not None:
+            return probabilities(scores, self.temperature)
+        return scores - scores[:, ::-1] if len(self.labels) == 2 else scores
+
+    def answers(self, scores: np.ndarray) -> pd.DataFrame:
+        """For each row of scores, the label and how sure it is."""
+        winners = scores.argmax(axis=1)
+        table = pd.DataFrame(
+            {
+                "predicted": np.array(self.labels, dtype=object)[winners],
+                "confidence": self.confidences(scores).max(axis=1),
+            }
+        )
+        if self.task.positive in self.labels and len(self.labels) > 1:
+            own = self.labels.index(str(self.task.positive))
+            table["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
+        if self.task.worth:
+            table["predicted_score"] = table["predicted"].map(self.task.worth)
+        return table
+
+    def save(self, folder: str | Path) -> None:
+        state = {
+            "model": pack(self.model),
+            "task": asdict(self.task),
+            "schema": self.schema.state(),
+            "temperature": self.temperature,
+        }
+        storage.write_state(Path(folder).expanduser(), state)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            state = storage.read_state(folder)
+            schema = Schema.from_state(state["schema"])
+            return cls(unpack(state["model"]), Task(**state["task"]), schema, state["temperature"])
+        except UserError:
+            raise
+        except (KeyError, TypeError, ValueError) as error:
+            raise storage.damaged(folder, f"it holds a part that is unknown ({error})") from error
+
+    def _prepare(self, raw: Raw) -> Inputs:
+        return self.schema.prepare(texts_or_table([raw] if isinstance(raw, str) else raw))
+
+
+def texts_or_table(rows: Any) -> list[str] | pd.DataFrame:
+    """Rows with several values each, such as a 2-D array's, are a table."""
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    rows = list(rows)
+    return pd.DataFrame(rows) if rows and pd.api.types.is_list_like(rows[0]) else rows

@@ -1,0 +1,1 @@
+"""Running jobs: the job loop, their folders and identity, sweeps and resuming."""

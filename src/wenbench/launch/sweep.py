@@ -1,0 +1,163 @@
+"""A sweep: check every job, let Hydra's sweeper and launcher run them, and write the report."""
+
+import copy
+import logging
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from hydra._internal.callbacks import Callbacks
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.core.utils import env_override
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig
+
+from wenbench.config import checks, grid
+from wenbench.config.compose import Config, check_jobs, compose_jobs, resolve
+from wenbench.config.loader import Loader, as_typed, explained
+from wenbench.config.request import Request
+from wenbench.core.errors import UserError
+from wenbench.launch import console, folders, identity, job
+from wenbench.results import RESULT_FILE, Result, validation_score
+
+log = logging.getLogger(__name__)
+
+
+def run(request: Request, command: str) -> int:
+    """Run every job and write the report. Gives the exit status."""
+    loader, base, typed = request.loader, request.base, request.lines
+    lines = grid.with_preset(base, typed)
+    configs = _check_jobs(loader, base, lines)
+    with explained():
+        named_folder = base.hydra.sweep.dir or base.hydra.run.dir
+    folder = Path(named_folder or folders.new_folder(identity.sweep_name(configs)))
+    master = copy.deepcopy(base)
+    master.hydra.mode = RunMode.MULTIRUN
+    master.hydra.sweep.dir = str(folder)
+    is_grid = _chose(base, "sweeper", "BasicSweeper")
+    if is_grid:
+        master.hydra.sweeper.params = None  # they are among the lines, quoted as Hydra needs
+    arguments = lines if is_grid else typed
+    for_hydra = as_typed(base.hydra.overrides.hydra)
+    master.hydra.overrides.task = [line for line in arguments if line not in for_hydra]
+    swept = grid.swept_keys(loader, lines)
+    names = {identity.settings_key(each): identity.job_name(each, swept) for each in configs[::-1]}
+    task = SweepJob(loader, command, swept, names, len(configs) if is_grid else 0)
+
+    earlier_failures = _failures(folder)
+    log.info("Sweep in %s", folder)
+    if not named_folder:
+        # Said now, since a killed process has no last word.
+        log.info(
+            "If it stops, add %s to resume.", console.shell_words([f"hydra.sweep.dir={folder}"])
+        )
+    with job.resume_hint(command, "hydra.sweep.dir", folder):
+        crash = _launch(loader, master, task)
+        if any(folder.rglob(RESULT_FILE)):
+            from wenbench.reporting.report import write_report
+
+            write_report([folder], folder, configs[0].settings["rank_by"])
+
+    failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
+    if failed:
+        _complain(f"\nFailed, for the reasons above: {', '.join(path.name for path in failed)}")
+    if crash:
+        _complain(f"The sweep stopped early: {crash}")
+    if failed or crash:
+        _complain(f"To try again: {job.resume_command(command, 'hydra.sweep.dir', folder)}")
+    return 1 if failed or crash else 0
+
+
+def _check_jobs(loader: Loader, base: DictConfig, lines: list[str]) -> list[Config]:
+    """Find any job's mistake before the first job starts; the quick checks come first."""
+    is_search = any(override.is_interval_sweep() for override in loader.parse(lines))
+    if is_search and _chose(base, "sweeper", "BasicSweeper"):
+        raise UserError("interval() needs a sweeper that searches. List values, or use range().")
+    configs = compose_jobs(loader, lines)
+    checks.check_some_corpus_exists([config.data for config in configs])
+    # A cluster's login node has none of its GPUs.
+    check_jobs(configs, saving=True, here=not _chose(base, "launcher", "SlurmLauncher"))
+    return configs
+
+
+def _chose(config: DictConfig, plugin: str, class_name: str) -> bool:
+    return bool(config.hydra[plugin]._target_.endswith(class_name))
+
+
+def _launch(loader: Loader, master: DictConfig, task: "SweepJob") -> str | None:
+    """Jobs catch their own errors, so what is returned is a killed worker or a launcher's fault."""
+    context = HydraContext(loader, Callbacks(master))
+    context.callbacks.on_multirun_start(config=master, config_name="config")
+    with explained():
+        sweeper = Plugins.instance().instantiate_sweeper(
+            config=master, hydra_context=context, task_function=task
+        )
+    try:
+        # Workers inherit these. Hydra sets them only after a worker has started its thread pools.
+        with env_override(master.hydra.job.env_set):
+            sweeper.sweep(as_typed(master.hydra.overrides.task))
+    except Exception as error:
+        if console.wants_tracebacks():
+            raise
+        return f"{type(error).__name__}: {str(error).strip()}".split("\n")[0]
+    context.callbacks.on_multirun_end(config=master, config_name="config")
+    return None
+
+
+@dataclass(frozen=True)
+class SweepJob:
+    """Hydra's task function. A launcher may call it in another process or on another machine."""
+
+    loader: Loader
+    command: str
+    swept: list[str]
+    names: dict[str, str]  # by settings key, so that equal jobs share a folder and run once
+    total: int  # 0 where a search decides how many
+
+    def __call__(self, settings: DictConfig) -> float:
+        hydra = HydraConfig.get()
+        config = resolve(self.loader, settings, hydra)
+        key = identity.settings_key(config)
+        name = self.names.get(key) or identity.job_name(config, self.swept)
+        wanted = Path(hydra.runtime.output_dir)
+        if not hydra.sweep.subdir:
+            # The job may have run before under another name, when other keys were swept.
+            wanted = min(wanted.glob(f"*_{key[:6]}"), default=wanted / f"{name}_{key[:6]}")
+        with console.logging_to(sys.stdout):
+            log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
+            result = self._run(config, wanted)
+            log.info("      %s: %s", name, _outcome(result))
+        # A job without a score gets the worst, so that a sweeper's search goes on.
+        return validation_score(result, config.settings["rank_by"]) or 0.0
+
+    def _run(self, config: Config, wanted: Path) -> Result:
+        corpus: job.Corpus
+        try:
+            corpus = job.read_corpus(config)
+            key = identity.job_key(config, corpus.fingerprint)
+        except Exception as error:
+            corpus, key = error, identity.settings_key(config)
+        with folders.claim_in_sweep(wanted, key) as folder:
+            result = job.run_in_folder(folder, config, corpus, key, self.command)
+        if result["status"] == "ok":
+            folders.remove_failed_tries(wanted, identity.settings_key(config))
+        return result
+
+
+def _outcome(result: Result) -> str:
+    if result["status"] != "ok":
+        return f"{result['status']}: {result['reason']}".split("\n")[0]
+    seconds = sum(result["seconds"].values())
+    return f"test accuracy {result['metrics']['test']['accuracy']:.2%}, {seconds:.1f} s"
+
+
+def _failures(folder: Path) -> set[tuple[Path, int]]:
+    """With the time of each, which tells this sweep's from an earlier one's in the same folder."""
+    files = folder.rglob(RESULT_FILE)
+    return {(f.parent, f.stat().st_mtime_ns) for f in files if folders.status(f.parent) == "failed"}
+
+
+def _complain(message: str) -> None:
+    sys.stdout.flush()
+    print(console.printable(message), file=sys.stderr)

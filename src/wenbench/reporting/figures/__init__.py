@@ -1,0 +1,1 @@
+"""The report's charts and heatmaps, as SVG, PDF and PNG."""

@@ -1,0 +1,1 @@
+"""One run: split, fit, score, save; and the review files."""

@@ -1,0 +1,188 @@
+"""One run: split, fit, score, save."""
+
+import hashlib
+import logging
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from wenbench.core import storage
+from wenbench.core.progress import track
+from wenbench.data.dataset import Dataset, Inputs, Split, take
+from wenbench.data.spec import SplitSpec
+from wenbench.data.splits import Splits, make_splits
+from wenbench.evaluation.metrics import scalars, warning_flags
+from wenbench.inference.classifier import Classifier
+from wenbench.models.base import FitContext, Model
+from wenbench.reporting.tensorboard import Board
+from wenbench.results import (
+    CHECKPOINTS_FOLDER,
+    MODEL_FOLDER,
+    DataSummary,
+    Provenance,
+    Result,
+    write_predictions,
+    write_result,
+)
+from wenbench.training.fitting import Fit, define_task, fit
+from wenbench.training.review import write_review
+
+log = logging.getLogger(__name__)
+
+_TOP_TERMS = 15
+_CHARACTERS_SHOWN = 300
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    make_model: Callable[[], Model]
+    split: SplitSpec
+    seed: int
+    device: str
+    provenance: Provenance
+    # Also write the ranking of all rows and the features' weights.
+    review: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A job that failed or was skipped has an `error` in place of predictions and a classifier."""
+
+    result: Result
+    predictions: pd.DataFrame | None = None
+    classifier: Classifier | None = None
+    error: Exception | None = None
+
+
+def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
+    """Without a `folder`, nothing is written."""
+    splits = make_splits(dataset, job.split)
+    for note in dataset.notes + splits.notes:
+        log.info("%s", note)
+    curves: dict[str, list[Any]] = defaultdict(list)
+    with ExitStack() as stack:
+        board = folder and stack.enter_context(closing(Board(folder, f"{job.name}-{dataset.name}")))
+
+        def record(name: str, step: int, value: float) -> None:
+            curves[name].append([step, value])
+            if board:
+                board.scalar(name, step, value)
+
+        # The saved model's fit comes first, so that what is wrong with it shows at once.
+        saved_split = splits.final or splits.folds[0]
+        classifier, saved = _fit(job, dataset, saved_split, folder, record=record, say=log.info)
+        folds = [saved]
+        if splits.final:
+            each = track(splits.folds, "Folds", len(splits.folds))
+            folds = [_fit(job, dataset, split, folder)[1] for split in each]
+
+        predictions = _predictions(dataset, folds)
+        result = _result(job, dataset, splits, classifier, saved.context, folds, predictions)
+        result["curves"] = dict(curves)
+        if folder and board:
+            classifier.save(folder / MODEL_FOLDER)
+            result["model_bytes"] = storage.size_in_bytes(folder / MODEL_FOLDER)
+            write_predictions(folder, predictions)
+            if job.review:
+                write_review(folder, classifier, dataset, saved_split, predictions)
+            board.finish(result, predictions)
+    if folder:
+        write_result(folder, result)
+        shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)
+    return Outcome(result, predictions, classifier)
+
+
+def _fit(
+    job: Job, dataset: Dataset, split: Split, folder: Path | None, **hooks: Any
+) -> tuple[Classifier, Fit]:
+    model = job.make_model()
+    task = define_task(model, dataset, split.train)
+    context = FitContext(
+        task.labels, job.seed, job.device, folder and folder / CHECKPOINTS_FOLDER, **hooks
+    )
+    return fit(model, dataset, split, task, context)
+
+
+def _predictions(dataset: Dataset, folds: list[Fit]) -> pd.DataFrame:
+    answers = pd.concat(fold.test.assign(fold=number) for number, fold in enumerate(folds))
+    answers = answers.sort_values("row", ignore_index=True)
+    inputs = take(dataset.inputs, answers["row"].to_numpy())
+    answers = answers.assign(
+        place=[dataset.places[row] for row in answers["row"].tolist()],
+        group=pd.factorize(dataset.twins[answers["row"]])[0],
+        text=[text[:_CHARACTERS_SHOWN] for text in _as_text(inputs)],
+    ).round({"confidence": 6, "margin": 6})
+    first = ["row", "place", "fold", "group", "text", "label"]
+    return answers[first + [name for name in answers if name not in first]]
+
+
+def _as_text(inputs: Inputs) -> list[str]:
+    if isinstance(inputs, list):
+        return inputs
+    return [
+        ", ".join(f"{name}={f'{v:.6g}' if isinstance(v, float) else v}" for name, v in row.items())
+        for row in inputs.to_dict("records")
+    ]
+
+
+def _result(
+    job: Job,
+    dataset: Dataset,
+    splits: Splits,
+    classifier: Classifier,
+    context: FitContext,
+    folds: list[Fit],
+    test: pd.DataFrame,
+) -> Result:
+    task = classifier.task
+    calibrated = all(fold.calibrated for fold in folds)
+    metrics = {
+        "valid": task.metrics(pd.concat(fold.valid for fold in folds), calibrated),
+        "test": task.metrics(test, calibrated),
+    }
+    majority = sum(fold.majority_hits for fold in folds) / len(test)
+    top_terms = classifier.model.top_terms(_TOP_TERMS)
+    return Result(
+        status="ok",
+        model=job.name,
+        seed=job.seed,
+        device=context.device,
+        approximate=getattr(classifier.model, "approximate", False),
+        flags=warning_flags(metrics["test"], majority) if test["label"].nunique() > 1 else [],
+        chosen=context.chosen,
+        data=DataSummary(
+            name=dataset.name,
+            n_train=round(fmean(len(split.train) for split in splits.folds)),
+            n_valid=round(fmean(len(split.valid) for split in splits.folds)),
+            n_test=len(test),
+            labels=task.labels,
+            fingerprint=dataset.fingerprint,
+            test_fingerprint=_test_fingerprint(dataset, test),
+            audit=splits.audit,
+            notes=dataset.notes + splits.notes,
+        ),
+        split={"seed": job.split.seed, "folds": job.split.folds},
+        metrics=metrics,
+        folds=[scalars(task.metrics(fold.test, calibrated)) for fold in folds if splits.final],
+        seconds={
+            stage: fmean(fold.context.seconds[stage] for fold in folds)
+            for stage in ("features", "fit", "predict")
+        },
+        top_terms=dict(zip(task.labels, top_terms, strict=False)),
+        provenance=job.provenance,
+    )
+
+
+def _test_fingerprint(dataset: Dataset, test: pd.DataFrame) -> str:
+    inputs = take(dataset.inputs, test["row"].to_numpy())
+    scored = replace(dataset, inputs=inputs, labels=test["label"].to_numpy(object), given=None)
+    folds = test["fold"].to_numpy("<i8").tobytes()
+    return hashlib.sha256(scored.fingerprint.encode() + folds).hexdigest()[:16]
