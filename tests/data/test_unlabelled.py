@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from wenbench.core.errors import UserError
-from wenbench.data import reading
-from wenbench.data.schema import Schema
+from wenbench.data.columns.schema import Schema
+from wenbench.data.formats import reading
 from wenbench.data.spec import DataSpec
 from wenbench.data.unlabelled import read_for_prediction
 

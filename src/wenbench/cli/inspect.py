@@ -16,8 +16,8 @@ from wenbench.core.wording import counted, listed, one_line
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.duplicates import conflicting_groups
 from wenbench.data.giveaways import find_giveaways
-from wenbench.data.layout import SIDES
 from wenbench.data.load import load_dataset
+from wenbench.data.sources.layout import SIDES
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.data.splits import make_splits
 

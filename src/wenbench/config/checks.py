@@ -10,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 from wenbench.config.loader import Loader, plain, suggestion
 from wenbench.config.overrides import FILE_KEYS
 from wenbench.core.errors import UserError
-from wenbench.data.locate import existing
+from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
 from wenbench.results import RANKING_METRICS
 

@@ -1,1 +1,1 @@
-"""Files to datasets: reading, cleaning, auditing and splitting."""
+"""Files to datasets, by way of sources/, formats/ and columns/; then datasets to splits."""

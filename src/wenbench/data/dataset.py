@@ -4,15 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from wenbench.data.columns.schema import Schema
 from wenbench.data.spec import DataSpec
-
-if TYPE_CHECKING:
-    from wenbench.data.schema import Schema
 
 # Cleaned texts, or a table whose columns are floats (NaN if missing) or strings ("" if missing).
 Inputs: TypeAlias = list[str] | pd.DataFrame
@@ -40,7 +38,7 @@ class Dataset:
     labels: np.ndarray
     # Where each row came from: a file and line, or the id that its rows were merged by.
     places: Sequence[str]
-    schema: "Schema"
+    schema: Schema
     # For each row, a number that only its twins share, counted in order of first appearance.
     twins: np.ndarray
     # The split that came with the corpus. Its valid or its test part may be empty.

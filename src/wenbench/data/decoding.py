@@ -12,6 +12,17 @@ from typing import IO, cast
 from wenbench.core.errors import UserError
 from wenbench.data.limits import MAX_CHARACTERS, check_unpacked_size, too_long
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+PARQUET = (".parquet", ".pq")
+JSON = (".json", ".jsonl", ".ndjson")
+# Suffixes that promise columns. Any other file may just as well be one text a line.
+STRUCTURED = (*WORKBOOKS, *PARQUET, *JSON, ".csv", ".tsv", ".tab")
+ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tgz", ".xz", ".bz2")
+NOT_TEXT = (
+    *(".doc", ".docx", ".pdf", ".ppt", ".pptx", ".wps", ".jpg", ".jpeg", ".png", ".gif", ".bmp"),
+    *(".pkl", ".npy", ".npz", ".pt", ".bin", ".exe", ".lnk", ".db", ".mp3", ".mp4"),
+)
+BINARY = WORKBOOKS + PARQUET + ARCHIVES + NOT_TEXT
 _HEAD_BYTES = 2**22
 _SAMPLE_BYTES = 512
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")

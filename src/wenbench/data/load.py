@@ -9,18 +9,18 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed
-from wenbench.data import checks
-from wenbench.data.columns import find_roles
-from wenbench.data.corpus import Corpus, Places, read_corpus
+from wenbench.data.columns import checks
+from wenbench.data.columns.presets import with_fitting_columns, with_fitting_labels
+from wenbench.data.columns.roles import find_roles
+from wenbench.data.columns.schema import Schema, as_records, clean_labels
+from wenbench.data.columns.selection import chosen_rows, labels_by_id, one_row_per_id
+from wenbench.data.columns.tables import find_features
 from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.duplicates import twin_groups
-from wenbench.data.layout import SIDES, find_layout, read_class_list
-from wenbench.data.locate import locate
-from wenbench.data.presets import with_fitting_columns, with_fitting_labels
-from wenbench.data.schema import Schema, as_records, clean_labels
-from wenbench.data.selection import chosen_rows, labels_by_id, one_row_per_id
+from wenbench.data.formats.corpus import Corpus, Places, read_corpus
+from wenbench.data.sources.layout import SIDES, find_layout, read_class_list
+from wenbench.data.sources.locate import locate
 from wenbench.data.spec import DataSpec
-from wenbench.data.tables import find_features
 
 _DRAINED_ROWS = 20_000
 

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from wenbench.core.errors import UserError, need, need_choice, need_whole
-from wenbench.data.cleaning import clean_label, compile_pattern
+from wenbench.data.cells.cleaning import clean_label, compile_pattern
+from wenbench.data.cells.names import Column
 
-# A name, or a position counted from 0.
-Column: TypeAlias = str | int
 # The keys that name columns, and those that name labels.
 COLUMN_KEYS = ("text", "label", "merge_by", "columns", "ignore")
 LABEL_KEYS = ("classes", "positive", "scores")

@@ -13,30 +13,29 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.data import checks, names
-from wenbench.data.columns import find_text, stated_columns
-from wenbench.data.corpus import Places, read_corpus
+from wenbench.data.cells import names
+from wenbench.data.cells.names import Column
+from wenbench.data.cells.profile import Profile, profile_columns
+from wenbench.data.columns import checks
+from wenbench.data.columns.roles import find_text, stated_columns
+from wenbench.data.columns.schema import Schema, clean_labels
+from wenbench.data.columns.selection import labels_by_id
 from wenbench.data.dataset import Inputs
-from wenbench.data.decoding import format_suffix, open_bytes, read_lines
-from wenbench.data.delimited import single_column_rows
-from wenbench.data.layout import find_layout
-from wenbench.data.locate import existing
-from wenbench.data.profile import Profile, profile_columns
-from wenbench.data.reading import Reading
-from wenbench.data.records import (
-    BINARY,
-    JSON,
-    STRUCTURED,
+from wenbench.data.decoding import BINARY, JSON, STRUCTURED, format_suffix, open_bytes, read_lines
+from wenbench.data.formats.corpus import Places, read_corpus
+from wenbench.data.formats.delimited import single_column_rows
+from wenbench.data.formats.reading import Reading
+from wenbench.data.formats.records import (
     first_lines,
     named_records,
     read_records,
     text_records,
     whole_lines,
 )
-from wenbench.data.rows import records_from_rows
-from wenbench.data.schema import Schema, clean_labels
-from wenbench.data.selection import labels_by_id
-from wenbench.data.spec import Column, DataSpec
+from wenbench.data.formats.rows import records_from_rows
+from wenbench.data.sources.layout import find_layout
+from wenbench.data.sources.locate import existing
+from wenbench.data.spec import DataSpec
 
 log = logging.getLogger(__name__)
 

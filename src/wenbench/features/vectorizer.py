@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wenbench.core.errors import UserError
-from wenbench.data.cleaning import clean_texts
+from wenbench.data.cells.cleaning import clean_texts
 from wenbench.features.terms import Terms
 
 

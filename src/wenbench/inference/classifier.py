@@ -10,8 +10,8 @@ import pandas as pd
 
 from wenbench.core import storage
 from wenbench.core.errors import UserError
+from wenbench.data.columns.schema import Schema
 from wenbench.data.dataset import Inputs
-from wenbench.data.schema import Schema
 from wenbench.evaluation.calibration import probabilities
 from wenbench.evaluation.task import Task
 from wenbench.models.base import Model, Reason

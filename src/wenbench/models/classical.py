@@ -11,7 +11,7 @@ import pandas as pd
 from wenbench.core.errors import Unsuited, UserError, need
 from wenbench.core.parallel import thread_count
 from wenbench.core.storage import State
-from wenbench.data.cleaning import clean_label
+from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.dataset import Inputs
 from wenbench.data.splits import stratified_folds
 from wenbench.features.counting.weights import TermWeighter

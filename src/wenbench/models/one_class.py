@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wenbench.core.errors import UserError
-from wenbench.data.cleaning import clean_label
+from wenbench.data.cells.cleaning import clean_label
 from wenbench.features.terms import Terms
 from wenbench.models.base import FitContext, Labelled
 from wenbench.models.classical import ClassicalModel

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from wenbench.core.errors import UserError
-from wenbench.data.cleaning import clean_texts
+from wenbench.data.cells.cleaning import clean_texts
 from wenbench.data.decoding import read_document
 
 WordList: TypeAlias = str | Path | Sequence[str]

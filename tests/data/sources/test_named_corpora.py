@@ -20,7 +20,7 @@ def named(name, **keys):
 
 
 def test_the_config_lists_every_key_with_its_default():
-    listed = OmegaConf.load(Path(__file__).parents[2] / "conf" / "data" / "custom.yaml")
+    listed = OmegaConf.load(Path(__file__).parents[3] / "conf" / "data" / "custom.yaml")
     assert OmegaConf.to_container(listed) == asdict(DataSpec())
 
 

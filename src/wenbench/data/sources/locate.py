@@ -12,12 +12,12 @@ def locate(spec: DataSpec) -> Path:
     if spec.path is not None:
         return existing(Path(str(spec.path)))
     if spec.sample:
-        return existing(Path(__file__).parent / "samples" / spec.sample)
+        return existing(Path(__file__).parents[1] / "samples" / spec.sample)
     corpora = os.environ.get("WENBENCH_CORPORA")
     if spec.local and corpora and (local := Path(corpora).expanduser() / spec.local).exists():
         return local
     if spec.url and spec.files:
-        from wenbench.data.download import download
+        from wenbench.data.sources.download import download
 
         return download(spec)
     if spec.source:

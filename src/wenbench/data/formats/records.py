@@ -7,25 +7,14 @@ from typing import IO
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.data import tagged
-from wenbench.data.binary_records import parquet_records, workbook_records
-from wenbench.data.decoding import read_lines
-from wenbench.data.delimited import delimited_rows, find_delimiter, single_column_rows
-from wenbench.data.json_records import is_json_line, json_records
-from wenbench.data.reading import Reading, Row, batches
-from wenbench.data.rows import records_from_rows
+from wenbench.data.decoding import ARCHIVES, JSON, NOT_TEXT, PARQUET, WORKBOOKS, read_lines
+from wenbench.data.formats import tagged
+from wenbench.data.formats.binary_records import parquet_records, workbook_records
+from wenbench.data.formats.delimited import delimited_rows, find_delimiter, single_column_rows
+from wenbench.data.formats.json_records import is_json_line, json_records
+from wenbench.data.formats.reading import Reading, Row, batches
+from wenbench.data.formats.rows import records_from_rows
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-PARQUET = (".parquet", ".pq")
-JSON = (".json", ".jsonl", ".ndjson")
-# Suffixes that promise columns. Any other file may just as well be one text a line.
-STRUCTURED = (*WORKBOOKS, *PARQUET, *JSON, ".csv", ".tsv", ".tab")
-ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tgz", ".xz", ".bz2")
-NOT_TEXT = (
-    *(".doc", ".docx", ".pdf", ".ppt", ".pptx", ".wps", ".jpg", ".jpeg", ".png", ".gif", ".bmp"),
-    *(".pkl", ".npy", ".npz", ".pt", ".bin", ".exe", ".lnk", ".db", ".mp3", ".mp4"),
-)
-BINARY = WORKBOOKS + PARQUET + ARCHIVES + NOT_TEXT
 _HEAD_LINES = 2_000
 _HEAD_CHARACTERS = 1_000_000
 

@@ -3,8 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import TypeAlias
 
-from wenbench.data.cleaning import fold_widths
+from wenbench.data.cells.cleaning import fold_widths
+
+# A name, or a position counted from 0.
+Column: TypeAlias = str | int
 
 _TITLE = "title headline subject contenttitle 标题 题目"
 _BODY = (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from wenbench.data import names
-from wenbench.data.cleaning import clean_label
-from wenbench.data.numbers import is_missing, is_number
-from wenbench.data.spec import Column
+from wenbench.data.cells import names
+from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.cells.names import Column
+from wenbench.data.cells.numbers import is_missing, is_number
 
 _SAMPLE_ROWS = 600
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed
-from wenbench.data.cleaning import cell_text
+from wenbench.data.cells.cleaning import cell_text
+from wenbench.data.cells.names import unique
+from wenbench.data.formats.reading import Reading
+from wenbench.data.formats.rows import records_from_rows
 from wenbench.data.limits import MAX_SHEET_CELLS, check_unpacked_size
-from wenbench.data.names import unique
-from wenbench.data.reading import Reading
-from wenbench.data.rows import records_from_rows
 
 _LAST_CELL = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import shown
-from wenbench.data.cleaning import fold_widths
+from wenbench.data.cells.cleaning import fold_widths
 
 _MISSING = {
     "",

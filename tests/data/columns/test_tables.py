@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from wenbench.core.errors import UserError
+from wenbench.data.columns.schema import Schema
 from wenbench.data.load import from_memory
-from wenbench.data.schema import Schema
 from wenbench.data.spec import DataSpec
 from wenbench.data.unlabelled import read_for_prediction
 

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed
-from wenbench.data.cleaning import clean_label
-from wenbench.data.decoding import open_bytes, read_document
-from wenbench.data.records import ARCHIVES, NOT_TEXT
+from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.decoding import ARCHIVES, NOT_TEXT, open_bytes, read_document
 
 SIDES = ("train", "valid", "test")
 _SIDE_NAMES = {

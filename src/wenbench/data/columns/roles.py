@@ -7,10 +7,11 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed, one_line, shown
-from wenbench.data import names
-from wenbench.data.profile import Profile, profile_columns
-from wenbench.data.spec import COLUMN_KEYS, Column, DataSpec, as_list
-from wenbench.data.tables import grade_scales
+from wenbench.data.cells import names
+from wenbench.data.cells.names import Column
+from wenbench.data.cells.profile import Profile, profile_columns
+from wenbench.data.columns.tables import grade_scales
+from wenbench.data.spec import COLUMN_KEYS, DataSpec, as_list
 
 # In a table, a numeric column with more values than this is a measurement.
 _FEW_VALUES = 10

@@ -9,10 +9,10 @@ from itertools import chain
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed
+from wenbench.data.cells.numbers import is_number
+from wenbench.data.cells.profile import profile_cells
+from wenbench.data.formats.reading import HEAD_ROWS, Reading, Row, usual_width
 from wenbench.data.limits import MAX_CHARACTERS, too_long
-from wenbench.data.numbers import is_number
-from wenbench.data.profile import profile_cells
-from wenbench.data.reading import HEAD_ROWS, Reading, Row, usual_width
 
 # In order of preference: the later ones are more often just part of a text or a number.
 _DELIMITERS = ("_!_", "\t", ";", "|", ",")

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.data.cleaning import cell_text
-from wenbench.data.reading import Reading, batches
-from wenbench.data.rows import records_from_rows
+from wenbench.data.cells.cleaning import cell_text
+from wenbench.data.formats.reading import Reading, batches
+from wenbench.data.formats.rows import records_from_rows
 
 
 def is_json_line(line: str) -> bool:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed, shown
-from wenbench.data.cleaning import clean_label
-from wenbench.data.numbers import is_missing, parse_numbers
-from wenbench.data.profile import Profile
-from wenbench.data.spec import Column
+from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.cells.names import Column
+from wenbench.data.cells.numbers import is_missing, parse_numbers
+from wenbench.data.cells.profile import Profile
 
 # Each from best to worst.
 _LETTER_SCALES = (list("ABCD"), list("ABCDE"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import urlsplit
 
 from wenbench.core.errors import UserError
-from wenbench.data.reading import Reading, Row
+from wenbench.data.formats.reading import Reading, Row
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*?),?(?:\s+,(?=\s))?(?:\s|$)")
 _SOGOU_FIELD = re.compile(r"<(url|contenttitle|content)>(.*?)(?:</\1>|\Z)", re.DOTALL)

@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wenbench.data.columns import find_column
-from wenbench.data.spec import COLUMN_KEYS, LABEL_KEYS, Column, DataSpec, as_list
+from wenbench.data.cells.names import Column
+from wenbench.data.columns.roles import find_column
+from wenbench.data.spec import COLUMN_KEYS, LABEL_KEYS, DataSpec, as_list
 
 
 def with_fitting_columns(spec: DataSpec, columns: Sequence[Column]) -> DataSpec:

@@ -7,11 +7,19 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed, one_line, shown
-from wenbench.data import names
-from wenbench.data.header import find_start
-from wenbench.data.numbers import is_number
-from wenbench.data.reading import Reading, Row, batches, count_filled, take_head, usual_width
-from wenbench.data.spec import Column, DataSpec
+from wenbench.data.cells import names
+from wenbench.data.cells.names import Column
+from wenbench.data.cells.numbers import is_number
+from wenbench.data.formats.header import find_start
+from wenbench.data.formats.reading import (
+    Reading,
+    Row,
+    batches,
+    count_filled,
+    take_head,
+    usual_width,
+)
+from wenbench.data.spec import DataSpec
 
 _TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
 

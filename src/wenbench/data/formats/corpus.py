@@ -14,12 +14,12 @@ import pandas as pd
 from wenbench.core.errors import UserError
 from wenbench.core.progress import track
 from wenbench.core.wording import counted, listed
-from wenbench.data.decoding import format_suffix, open_bytes, read_document
-from wenbench.data.layout import SIDES, Layout, class_files
-from wenbench.data.names import plain
-from wenbench.data.reading import Reading
-from wenbench.data.records import BINARY, read_records
-from wenbench.data.spec import Column, DataSpec
+from wenbench.data.cells.names import Column, plain
+from wenbench.data.decoding import BINARY, format_suffix, open_bytes, read_document
+from wenbench.data.formats.reading import Reading
+from wenbench.data.formats.records import read_records
+from wenbench.data.sources.layout import SIDES, Layout, class_files
+from wenbench.data.spec import DataSpec
 
 
 class Places(Sequence[str]):

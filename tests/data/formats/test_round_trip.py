@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wenbench.data.cleaning import clean_texts
+from wenbench.data.cells.cleaning import clean_texts
 from wenbench.data.load import load_dataset
 from wenbench.data.spec import DataSpec
 

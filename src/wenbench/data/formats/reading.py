@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeAlias
 
-from wenbench.data.spec import Column, DataSpec
+from wenbench.data.cells.names import Column
+from wenbench.data.spec import DataSpec
 
 # A line number and the cells that start on that line.
 Row: TypeAlias = tuple[int, list[str]]

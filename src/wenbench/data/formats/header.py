@@ -1,10 +1,10 @@
 """Telling a title and a header from the rows of data below them."""
 
-from wenbench.data import names
-from wenbench.data.cleaning import clean_label
-from wenbench.data.numbers import is_missing, is_number
-from wenbench.data.profile import profile_cells
-from wenbench.data.reading import Reading, count_filled, usual_width
+from wenbench.data.cells import names
+from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.cells.numbers import is_missing, is_number
+from wenbench.data.cells.profile import profile_cells
+from wenbench.data.formats.reading import Reading, count_filled, usual_width
 from wenbench.data.spec import as_list
 
 _MAX_TITLE_ROWS = 10

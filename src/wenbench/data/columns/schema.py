@@ -11,11 +11,10 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed
-from wenbench.data import names
-from wenbench.data.cleaning import cell_text, clean_label, clean_texts, compile_pattern
-from wenbench.data.dataset import Inputs
-from wenbench.data.spec import Column
-from wenbench.data.tables import Feature, merge_rows
+from wenbench.data.cells import names
+from wenbench.data.cells.cleaning import cell_text, clean_label, clean_texts, compile_pattern
+from wenbench.data.cells.names import Column
+from wenbench.data.columns.tables import Feature, merge_rows
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Schema:
     def input_columns(self) -> list[Column]:
         return self.text + [feature.column for feature in self.features]
 
-    def prepare(self, raw: Sequence[str] | pd.DataFrame) -> Inputs:
+    def prepare(self, raw: Sequence[str] | pd.DataFrame) -> list[str] | pd.DataFrame:
         """One input for each text or row. Rows that share a `merge_by` id get the same one."""
         if isinstance(raw, pd.DataFrame):
             records = as_records(raw)
@@ -56,7 +55,7 @@ class Schema:
             )
         return clean_texts(map(cell_text, raw), self._patterns)
 
-    def inputs(self, records: pd.DataFrame, places: Sequence[str]) -> Inputs:
+    def inputs(self, records: pd.DataFrame, places: Sequence[str]) -> list[str] | pd.DataFrame:
         """From string cells under this schema's own column names."""
         if not self.is_table:
             return self.texts(records)

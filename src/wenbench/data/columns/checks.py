@@ -8,9 +8,10 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed, shown
+from wenbench.data.cells.names import Column
+from wenbench.data.columns.selection import require_labels
 from wenbench.data.limits import MAX_CHARACTERS, MAX_CLASSES, too_long
-from wenbench.data.selection import require_labels
-from wenbench.data.spec import Column, DataSpec
+from wenbench.data.spec import DataSpec
 
 
 def check_lengths(records: pd.DataFrame, places: Sequence[str]) -> None:

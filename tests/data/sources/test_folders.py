@@ -1,7 +1,7 @@
 import pytest
 
 from wenbench.core.errors import UserError
-from wenbench.data.tagged import channel
+from wenbench.data.formats.tagged import channel
 
 
 def write_documents(write, folder, rows, encoding="utf-8"):

@@ -1,0 +1,1 @@
+"""Where the files are: a path, a sample or a download, and what a folder holds."""
