@@ -60,9 +60,8 @@ class Dataset:
             digest.update(self.inputs.to_csv(index=False, lineterminator="\n").encode())
         else:
             for start in range(0, len(self), 1000):
-                digest.update(
-                    "\n".join(["", *self.inputs[start : start + 1000]]).encode("utf-16-le")
-                )
+                joined = "\n".join(["", *self.inputs[start : start + 1000]])
+                digest.update(joined.encode("utf-16-le"))
         if self.given is not None:
             for rows in (self.given.valid, self.given.test):
                 digest.update(b"|" + rows.astype("<i8").tobytes())

@@ -18,6 +18,7 @@ from wenbench.data.columns.tables import find_features
 from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.formats.corpus import Corpus, Places, read_corpus
+from wenbench.data.formats.reading import Reading
 from wenbench.data.sources.layout import SIDES, find_layout, read_class_list
 from wenbench.data.sources.locate import locate
 from wenbench.data.spec import DataSpec
@@ -26,7 +27,7 @@ _DRAINED_ROWS = 20_000
 
 
 def load_dataset(spec: DataSpec) -> Dataset:
-    corpus = read_corpus(find_layout(locate(spec)), spec)
+    corpus = read_corpus(find_layout(locate(spec)), Reading.from_spec(spec))
     # A sample's note is not true of the data that a user puts in its place.
     if spec.note and not (spec.sample and spec.path is not None):
         corpus.notes.insert(0, spec.note)
@@ -80,25 +81,16 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
         notes.append(f"Merged {counted(len(ids), 'row')} into {len(rows):,} by {schema.merge_by}.")
     rows = _whole_rows(rows, inputs, labels, places, notes, audit)
     spec = with_fitting_labels(spec, set(labels[rows]))
-    rows = rows[chosen_rows(labels[rows], spec, notes)]
+    rows = rows[chosen_rows(labels[rows], spec.classes, spec.per_class, spec.draw, notes)]
     if not len(rows):
         raise UserError("data.classes is empty, so no rows are left. Name the classes to keep.")
 
-    schema = replace(schema, labels=checks.check_labels(labels[rows], spec, notes))
+    classes = checks.check_labels(labels[rows], spec.positive, spec.scores, notes)
+    schema = replace(schema, labels=classes)
     given = None if corpus.sides is None else _given_split(corpus.sides[rows])
     inputs = inputs if len(rows) == len(records) else take(inputs, rows)
-    return Dataset(
-        spec.title,
-        inputs,
-        labels[rows],
-        places.take(rows),
-        schema,
-        twin_groups(inputs),
-        given,
-        notes,
-        audit,
-        spec,
-    )
+    labels, places, twins = labels[rows], places.take(rows), twin_groups(inputs)
+    return Dataset(spec.title, inputs, labels, places, schema, twins, given, notes, audit, spec)
 
 
 def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:

@@ -91,12 +91,8 @@ class DataSpec:
             need_whole("data.per_class", size, 1)
         presets = self.where_they_fit or {}
         fitted = isinstance(presets, Mapping) and set(presets) <= {*COLUMN_KEYS, *LABEL_KEYS}
-        need(
-            fitted,
-            "data.where_they_fit",
-            presets,
-            f"a mapping of {', '.join(COLUMN_KEYS + LABEL_KEYS)}",
-        )
+        keys = ", ".join(COLUMN_KEYS + LABEL_KEYS)
+        need(fitted, "data.where_they_fit", presets, f"a mapping of {keys}")
         need_whole("data.draw", self.draw, 0)
         scored = self.scores is None or _maps_to_numbers(self.scores)
         need(scored, "data.scores", self.scores, "a number for each label, such as {yes:1,no:0}")

@@ -57,6 +57,7 @@ def read_for_prediction(
 ) -> Iterator[Batch]:
     """Every row of `source`, in order. `spec` settles what is ambiguous, as in training."""
     spec = spec or DataSpec()
+    schema = replace(schema, decimal=spec.decimal or schema.decimal)
     if not isinstance(source, str | Path):
         # A pipe can't be rewound after its encoding is found.
         with tempfile.TemporaryFile() as copy:
@@ -64,10 +65,10 @@ def read_for_prediction(
             copy.seek(0)
             yield from _from_stream(copy, "standard input", "", schema, spec)
     elif (path := existing(Path(source))).is_dir():
-        corpus = read_corpus(find_layout(path), spec)
+        corpus = read_corpus(find_layout(path), Reading.from_spec(spec))
         records = corpus.records.assign(place=list(corpus.places))
-        found = _find_columns(corpus.records, schema, spec)
-        yield _batch(records, corpus.places, found, schema, spec)
+        found = _find_columns(corpus.records, schema, spec.text, spec.label)
+        yield _batch(records, corpus.places, found, schema)
     else:
         with open_bytes(path) as stream:
             yield from _from_stream(stream, path.name, format_suffix(path), schema, spec)
@@ -76,35 +77,33 @@ def read_for_prediction(
 def _from_stream(
     stream: IO[bytes], name: str, suffix: str, schema: Schema, spec: DataSpec
 ) -> Iterator[Batch]:
-    reading = Reading(name, spec, schema.columns, keep_blank_rows=True)
-    frames = _records(stream, suffix, reading, schema)
+    reading = replace(Reading.from_spec(spec).of(name, schema.columns), keep_blank_rows=True)
+    stated = any(key is not None for key in (spec.text, spec.label, spec.delimiter, spec.header))
+    if stated or schema.is_table or suffix in BINARY + JSON:
+        frames = read_records(stream, suffix, reading)
+    else:
+        frames = _records_or_lines(stream, suffix, reading, schema)
     first = next(frames, None)
     if first is None:
         return
-    found = _find_columns(first, schema, spec)
+    found = _find_columns(first, schema, spec.text, spec.label)
     if schema.merge_by in found.columns:
         # An id's rows may stand anywhere in the file.
         first = pd.concat([first, *frames]).fillna("")
     for frame in chain([first], frames):
         if frame.shape[1] > first.shape[1]:
-            log.warning(
-                "Fields that first appear late are not copied: %s",
-                list(frame.columns[first.shape[1] :]),
-            )
+            late = list(frame.columns[first.shape[1] :])
+            log.warning("Fields that first appear late are not copied: %s", late)
         places = Places([(f"{name}:", frame.index.tolist())])
-        yield _batch(frame[first.columns], places, found, schema, spec)
+        yield _batch(frame[first.columns], places, found, schema)
     for note in reading.notes:
         log.warning("%s", note)
 
 
-def _records(
+def _records_or_lines(
     stream: IO[bytes], suffix: str, reading: Reading, schema: Schema
 ) -> Iterator[pd.DataFrame]:
-    spec = reading.spec
-    stated = any(key is not None for key in (spec.text, spec.label, spec.delimiter, spec.header))
-    if stated or schema.is_table or suffix in BINARY + JSON:
-        return read_records(stream, suffix, reading)
-    lines, _ = read_lines(stream, reading.name, spec.encoding)
+    lines, _ = read_lines(stream, reading.name, reading.encoding)
     head = first_lines(lines)
     if _has_columns(head, suffix, reading, schema):
         return text_records(head, lines, suffix, reading)
@@ -115,7 +114,7 @@ def _records(
 
 def _has_columns(head: list[str], suffix: str, reading: Reading, schema: Schema) -> bool:
     """Texts have commas too, so it takes a header or the model's labels to prove columns."""
-    trial = replace(reading, facts=[], notes=[])
+    trial = reading.of(reading.name)
     try:
         sample = next(text_records(head[:200], [], suffix, trial), None)
     except UserError:
@@ -157,14 +156,16 @@ class _Found:
     columns: dict[Column, Column]
 
 
-def _find_columns(records: pd.DataFrame, schema: Schema, spec: DataSpec) -> _Found:
+def _find_columns(
+    records: pd.DataFrame, schema: Schema, its_text: object, its_label: object
+) -> _Found:
     theirs: list[Column] = list(records.columns)
     matched = schema.find_columns(theirs)
-    label = next(iter(stated_columns(records, spec, "label")), None)
+    label = next(iter(stated_columns(records, "label", its_label)), None)
     if schema.is_table:
         schema.require_inputs(matched, theirs)
         return _Found([], matched.get(schema.label) if label is None else label, matched)
-    text = stated_columns(records, spec, "text")
+    text = stated_columns(records, "text", its_text)
     if len(theirs) == 1:
         return _Found(theirs, None, {})
     by_name: dict[Column, Column] = {
@@ -195,9 +196,7 @@ def _find_label(columns: list[Profile], namesake: Column | None, schema: Schema)
     return next((p.name for p in named + holders), None)
 
 
-def _batch(
-    records: pd.DataFrame, places: Places, found: _Found, schema: Schema, spec: DataSpec
-) -> Batch:
+def _batch(records: pd.DataFrame, places: Places, found: _Found, schema: Schema) -> Batch:
     notes: list[str] = []
     checks.count_damage(records, places, notes)
     for note in notes:
@@ -205,7 +204,7 @@ def _batch(
     labels = None if found.label is None else schema.read_labels(records[found.label])
     if schema.is_table:
         own = pd.DataFrame({ours: records[theirs] for ours, theirs in found.columns.items()})
-        inputs = replace(schema, decimal=spec.decimal or schema.decimal).inputs(own, places)
+        inputs = schema.inputs(own, places)
         if labels is not None and schema.merge_by in own:
             ids = clean_labels(own[schema.merge_by])
             labels = np.where(pd.Series(ids).duplicated(), "", labels_by_id(labels, ids, places))

@@ -8,23 +8,7 @@ from wenbench.core.errors import UserError
 from wenbench.core.wording import shown
 from wenbench.data.cells.cleaning import fold_widths
 
-_MISSING = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "?",
-    "-",
-    "--",
-    "—",
-    "–",
-    "/",
-    ".",
-    "缺失",
-}
+_MISSING = {"", *"na n/a #n/a nan null none ? - -- — – / . 缺失".split()}  # noqa: SIM905
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]*)?")
 _DECORATION = re.compile(r"[\s'’¥$€£]")
 _SPELLINGS = {

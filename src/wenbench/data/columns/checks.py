@@ -1,7 +1,7 @@
 """What is wrong with a corpus's rows: reported if a run can go on, refused if not."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ from wenbench.core.wording import at, counted, listed, shown
 from wenbench.data.cells.names import Column
 from wenbench.data.columns.selection import require_labels
 from wenbench.data.limits import MAX_CHARACTERS, MAX_CLASSES, too_long
-from wenbench.data.spec import DataSpec
 
 
 def check_lengths(records: pd.DataFrame, places: Sequence[str]) -> None:
@@ -71,12 +70,14 @@ def check_codes(
         )
 
 
-def check_labels(labels: np.ndarray, spec: DataSpec, notes: list[str]) -> list[str]:
+def check_labels(
+    labels: np.ndarray, positive: str | None, scores: Mapping[str, float] | None, notes: list[str]
+) -> list[str]:
     """The classes, in order, once the settings that name them are known to fit."""
     classes = sorted(set(labels))
-    if spec.positive is not None:
-        require_labels("positive", [spec.positive], classes + [spec.positive] * (len(classes) == 1))
-    if spec.scores is not None and (unscored := [c for c in classes if c not in spec.scores]):
+    if positive is not None:
+        require_labels("positive", [positive], classes + [positive] * (len(classes) == 1))
+    if scores is not None and (unscored := [c for c in classes if c not in scores]):
         raise UserError(
             f"data.scores has no score for {listed(unscored)}. "
             "Give every class one, or set data.scores=null."

@@ -1,6 +1,6 @@
 """Which columns are the text, the label and the features."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -35,9 +35,9 @@ def find_column(columns: Sequence[Column], wanted: Column) -> Column | None:
     return next((c for c in columns if names.plain(c) == names.plain(wanted) != ""), None)
 
 
-def stated_columns(records: pd.DataFrame, spec: DataSpec, key: str) -> list[Column]:
+def stated_columns(records: pd.DataFrame, key: str, stated: object) -> list[Column]:
     found = []
-    for wanted in as_list(getattr(spec, key)):
+    for wanted in as_list(stated):
         column = find_column(list(records.columns), wanted)
         if column is None:
             raise UserError(
@@ -59,7 +59,7 @@ def describe_columns(records: pd.DataFrame) -> str:
 
 def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
     text, label, merge_by, features, ignored = (
-        stated_columns(records, spec, key) for key in COLUMN_KEYS
+        stated_columns(records, key, getattr(spec, key)) for key in COLUMN_KEYS
     )
     if label and label[0] in text + features:
         raise UserError(
@@ -83,15 +83,14 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
     is_table = not text and (stated_table or (spec.kind == "auto" and _is_table(free, bool(label))))
     if not label:
         candidates = [p for p in free if p.name not in features]
-        label = [_find_label(records, candidates, is_table, bool(text), spec)]
+        plain = [p for p in candidates if not (_text_meaning(p) or p.is_id or p.is_prose)]
+        graded = grade_scales(plain, spec.grades, bool(merge_by))
+        label = [_find_label(records, candidates, is_table, bool(text), graded)]
         free = [p for p in free if p.name != label[0]]
     if not is_table:
         return Roles(label[0], text or find_text(records, free), [], None)
-    if features:
-        return Roles(
-            label[0], [], [p for p in profiles if p.name in features], next(iter(merge_by), None)
-        )
-    usable = [p for p in free if _is_feature(p, bool(merge_by))]
+    usable = [p for p in profiles if p.name in features]
+    usable = usable or [p for p in free if _is_feature(p, bool(merge_by))]
     if not usable:
         raise UserError(
             "No column holds text or measurements. "
@@ -150,7 +149,11 @@ def find_text(records: pd.DataFrame, free: list[Profile]) -> list[Column]:
 
 
 def _find_label(
-    records: pd.DataFrame, free: list[Profile], is_table: bool, has_text: bool, spec: DataSpec
+    records: pd.DataFrame,
+    free: list[Profile],
+    is_table: bool,
+    has_text: bool,
+    graded: Container[Column],
 ) -> Column:
     named = [p for p in free if names.meaning(p.name) == "label"]
     if is_table:
@@ -160,7 +163,7 @@ def _find_label(
         [p for p in named if names.is_label_itself(p.name) and (p.repeats or len(named) == 1)]
         or [p for p in named if p.repeats]
         or [p for p in named if not p.is_prose and not p.is_fractional]
-        or _labels_by_content(free, is_table, has_text, spec)
+        or _labels_by_content(free, is_table, has_text, graded)
     )
     if not candidates:
         raise UserError(
@@ -175,7 +178,7 @@ def _find_label(
 
 
 def _labels_by_content(
-    free: list[Profile], is_table: bool, has_text: bool, spec: DataSpec
+    free: list[Profile], is_table: bool, has_text: bool, graded: Container[Column]
 ) -> list[Profile]:
     rest = [p for p in free if not _text_meaning(p)]
     if not is_table and not has_text and len(rest) == len(free) and free:
@@ -185,12 +188,8 @@ def _labels_by_content(
         return rest
     rest = [p for p in rest if not p.is_id and not p.is_prose]
     if is_table:
-        graded = grade_scales(rest, spec.grades, spec.merge_by is not None)
-        rest = [
-            p
-            for p in rest
-            if p.name not in graded and not p.is_fractional and not names.is_rater(p.name)
-        ]
+        rest = [p for p in rest if not (p.name in graded or p.is_fractional)]
+        rest = [p for p in rest if not names.is_rater(p.name)]
         few = [p for p in rest if not p.is_numeric or len(p.values) <= _FEW_VALUES]
         rest = few or [p for p in rest if p.repeats]
     varied = [p for p in rest if len(p.values) > 1] or rest

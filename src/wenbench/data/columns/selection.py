@@ -1,13 +1,13 @@
 """Which rows a dataset keeps: whole ones, one for each merged id, and the chosen classes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed, shown
-from wenbench.data.spec import DataSpec
 
 
 def labels_by_id(labels: np.ndarray, ids: np.ndarray, places: Sequence[str]) -> np.ndarray:
@@ -30,23 +30,25 @@ def one_row_per_id(ids: np.ndarray, sides: np.ndarray | None) -> np.ndarray:
     return np.sort(order[~pd.Series(ids[order]).duplicated().to_numpy()])
 
 
-def chosen_rows(labels: np.ndarray, spec: DataSpec, notes: list[str]) -> np.ndarray:
+def chosen_rows(
+    labels: np.ndarray, stated: Sequence[str] | None, per_class: Any, draw: int, notes: list[str]
+) -> np.ndarray:
     """The rows of `data.classes`, and of those, `data.per_class` drawn at random."""
     codes, present = pd.factorize(labels)
-    classes = list(present) if spec.classes is None else list(spec.classes)
+    classes = list(present) if stated is None else list(stated)
     require_labels("classes", classes, present)
-    if isinstance(spec.per_class, Mapping):
-        require_labels("per_class", spec.per_class, classes)
-        wanted = dict(spec.per_class)
-    elif isinstance(spec.per_class, Sequence):
-        if len(spec.per_class) != len(spec.classes or ()):
+    if isinstance(per_class, Mapping):
+        require_labels("per_class", per_class, classes)
+        wanted = dict(per_class)
+    elif isinstance(per_class, Sequence):
+        if len(per_class) != len(stated or ()):
             raise UserError(
-                f"data.per_class={list(spec.per_class)} needs as many classes in data.classes, "
+                f"data.per_class={list(per_class)} needs as many classes in data.classes, "
                 f"in the same order. Choose from: {listed(sorted(present), 30)}"
             )
-        wanted = dict(zip(classes, spec.per_class, strict=True))
+        wanted = dict(zip(classes, per_class, strict=True))
     else:
-        wanted = dict.fromkeys(classes, spec.per_class) if spec.per_class else {}
+        wanted = dict.fromkeys(classes, per_class) if per_class else {}
     kept, short = [np.empty(0, np.int64)], []
     for code, label in enumerate(present):
         if label not in classes:
@@ -56,7 +58,7 @@ def chosen_rows(labels: np.ndarray, spec: DataSpec, notes: list[str]) -> np.ndar
             if wanted[label] > len(rows):
                 short.append(f"{label} ({len(rows):,})")
             # A stream for each class, so that a smaller draw is part of a larger one.
-            rows = np.random.default_rng([spec.draw, code]).permutation(rows)[: wanted[label]]
+            rows = np.random.default_rng([draw, code]).permutation(rows)[: wanted[label]]
         kept.append(rows)
     rows = np.sort(np.concatenate(kept))
     if len(rows) < len(labels):

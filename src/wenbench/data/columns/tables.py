@@ -83,12 +83,9 @@ def grade_scales(
 
     def on(scale: Sequence[str] | Mapping[str, float]) -> dict[Column, dict[str, float]]:
         """A slip of the pen doesn't change a column's kind: it is reported with its place."""
-        ranked = (
-            scale
-            if isinstance(scale, Mapping)
-            else {g: len(scale) - at for at, g in enumerate(scale)}
-        )
-        scores = {clean_label(grade).upper(): float(score) for grade, score in ranked.items()}
+        if not isinstance(scale, Mapping):
+            scale = {grade: len(scale) - at for at, grade in enumerate(scale)}
+        scores = {clean_label(grade).upper(): float(score) for grade, score in scale.items()}
         return {
             name: scores
             for name, found in cells.items()

@@ -69,12 +69,11 @@ def _check_size(book: zipfile.ZipFile, name: str) -> None:
 
 
 def _choose_sheet(heights: dict[str, int], reading: Reading) -> str:
-    sheets, stated = list(heights), reading.spec.sheet
+    sheets, stated = list(heights), reading.sheet
     if stated is None:
         # A sheet of notes beside the data is not a rival.
-        rivals = [name for name in sheets if heights[name] * 5 > max(heights.values())] or sheets[
-            :1
-        ]
+        tallest = max(heights.values(), default=0)
+        rivals = [name for name in sheets if heights[name] * 5 > tallest] or sheets[:1]
         if len(rivals) != 1:
             raise UserError(
                 f"{reading.name} has data on several sheets: {listed(rivals, 10)}. "

@@ -19,7 +19,6 @@ from wenbench.data.decoding import BINARY, format_suffix, open_bytes, read_docum
 from wenbench.data.formats.reading import Reading
 from wenbench.data.formats.records import read_records
 from wenbench.data.sources.layout import SIDES, Layout, class_files
-from wenbench.data.spec import DataSpec
 
 
 class Places(Sequence[str]):
@@ -58,13 +57,13 @@ class Corpus:
     notes: list[str] = field(default_factory=list)
 
 
-def read_corpus(layout: Layout, spec: DataSpec) -> Corpus:
+def read_corpus(layout: Layout, settings: Reading) -> Corpus:
     frames: list[pd.DataFrame] = []
     places, sides, notes = [], [], list(layout.notes)
     for side, path in layout.parts:
         name = path.relative_to(layout.root).as_posix()
         expected: list[Column] = list(frames[0].columns) if frames else []
-        reading = Reading(layout.root.resolve().name if name == "." else name, spec, expected)
+        reading = settings.of(layout.root.resolve().name if name == "." else name, expected)
         frame = read_class_folders(path, reading) if path.is_dir() else _read_file(path, reading)
         if not len(frame):
             if side in ("valid", "test") or (side is None and len(layout.parts) > 1):
@@ -74,10 +73,8 @@ def read_corpus(layout: Layout, spec: DataSpec) -> Corpus:
         if side == "test" and isinstance(frame.columns[0], int) and frame.shape[1] < len(expected):
             notes.append(f"Left out {reading.name}: its rows are without a label column.")
             continue
-        notes += [
-            f"Read {reading.name}: {counted(len(frame), 'row')} ({', '.join(reading.facts)})."
-        ]
-        notes += reading.notes
+        facts = ", ".join(reading.facts)
+        notes += [f"Read {reading.name}: {counted(len(frame), 'row')} ({facts}).", *reading.notes]
         frames.append(_aligned(frame, expected, reading.name))
         prefix = f"{name}:" if not path.is_dir() else "" if name == "." else f"{name}/"
         places.append((prefix, frame.index.tolist()))
@@ -86,9 +83,8 @@ def read_corpus(layout: Layout, spec: DataSpec) -> Corpus:
         raise UserError(f"{layout.root} is empty: it holds no rows of data. Check data.path.")
     records = _joined(frames).reset_index(drop=True)
     row_sides = np.concatenate(sides)
-    return Corpus(
-        records, Places(places), row_sides if row_sides.any() else None, layout.class_list, notes
-    )
+    given = row_sides if row_sides.any() else None
+    return Corpus(records, Places(places), given, layout.class_list, notes)
 
 
 def read_class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
@@ -98,7 +94,7 @@ def read_class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
     found = [(label, name) for label, name in found if name not in unread]
     texts, encodings = [], Counter[str]()
     for _, name in track(found, "Reading", len(found)):
-        text, encoding = read_document(folder / name, reading.spec.encoding)
+        text, encoding = read_document(folder / name, reading.encoding)
         texts.append(text)
         encodings[encoding] += 1
     reading.facts.extend(["a folder for each class", " and ".join(encodings)])
@@ -116,9 +112,7 @@ def read_class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
             f"Inner folders count as the class folder above them: {listed(nested)}"
         )
     index = pd.Index([name for _, name in found], dtype=object)
-    return pd.DataFrame(
-        {"label": [label for label, _ in found], "text": texts}, index, dtype=object
-    )
+    return pd.DataFrame({"label": [c for c, _ in found], "text": texts}, index, dtype=object)
 
 
 def _read_file(path: Path, reading: Reading) -> pd.DataFrame:
@@ -128,9 +122,7 @@ def _read_file(path: Path, reading: Reading) -> pd.DataFrame:
 
 def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """One frame, blank where a part lacks a column."""
-    columns = pd.Index(
-        list(dict.fromkeys(c for frame in frames for c in frame.columns)), dtype=object
-    )
+    columns = pd.Index(list(dict.fromkeys(c for frame in frames for c in frame)), dtype=object)
     whole = [frame.reindex(columns=columns, fill_value="").astype(object) for frame in frames]
     return pd.concat(whole) if whole else pd.DataFrame()
 

@@ -5,7 +5,6 @@ from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.cells.numbers import is_missing, is_number
 from wenbench.data.cells.profile import profile_cells
 from wenbench.data.formats.reading import Reading, count_filled, usual_width
-from wenbench.data.spec import as_list
 
 _MAX_TITLE_ROWS = 10
 
@@ -20,7 +19,7 @@ def find_start(rows: list[list[str]], width: int, reading: Reading) -> tuple[int
     def may_be_title(row: list[str]) -> bool:
         return is_short(row) or count_filled(row) <= usual / 2 or row[0].startswith("#")
 
-    stated = reading.spec.header
+    stated = reading.header
     if stated is not False:
         for start, row in enumerate(rows[:_MAX_TITLE_ROWS]):
             # Two usual names make a header, unless what stands above them is like the rows below.
@@ -46,14 +45,7 @@ def _names_columns(row: list[str], usual: int, reading: Reading) -> bool:
 
 
 def _is_known(cell: str, reading: Reading) -> bool:
-    spec = reading.spec
-    stated = [
-        *as_list(spec.text),
-        spec.label,
-        spec.merge_by,
-        *as_list(spec.names),
-        *reading.expected,
-    ]
+    stated = [*reading.expected, *(reading.names or ())]
     if names.plain(cell) in {names.plain(name) for name in stated if isinstance(name, str)}:
         return True
     return bool(cell.strip()) and (names.is_usual(cell) or (names.is_id(cell) and len(cell) < 12))

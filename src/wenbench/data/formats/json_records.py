@@ -24,11 +24,7 @@ def json_records(head: list[str], rest: Iterable[str], reading: Reading) -> Iter
     filled = [line for line in head if line.strip()]
     lines = chain(head, rest)
     # One value on each line starts at the margin; an indented document's second line doesn't.
-    if (
-        len(filled) > 1
-        and filled[0].rstrip().endswith(("}", "]"))
-        and filled[0].lstrip()[0] in "{["
-    ):
+    if len(filled) > 1 and filled[0].strip()[0] in "{[" and filled[0].strip()[-1] in "}]":
         reading.facts.append("JSON Lines")
         numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
         values = ((number, _parse(line.rstrip(), number, reading)) for number, line in numbered)

@@ -1,13 +1,13 @@
 """What every reader shares: the file being read, and its rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from wenbench.data.cells.names import Column
-from wenbench.data.spec import DataSpec
+from wenbench.data.spec import DataSpec, as_list
 
 # A line number and the cells that start on that line.
 Row: TypeAlias = tuple[int, list[str]]
@@ -22,14 +22,27 @@ class Reading:
     """One file being read: its name in messages, the settings, and what there is to say of it."""
 
     name: str
-    spec: DataSpec
-    # Column names known from elsewhere: the training file, or a saved model.
-    expected: Collection[Column] = ()
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    sheet: str | int | None = None
+    names: Sequence[str] | None = None
+    # Column names known from elsewhere: the settings, the training file, or a saved model.
+    expected: Sequence[Column] = ()
     # Prediction answers every row, even one whose cells are all empty.
     keep_blank_rows: bool = False
     # How it was read, such as its format and encoding.
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_spec(cls, spec: DataSpec) -> Self:
+        named = [c for key in (spec.text, spec.label, spec.merge_by) for c in as_list(key)]
+        return cls("", spec.encoding, spec.delimiter, spec.header, spec.sheet, spec.names, named)
+
+    def of(self, name: str, expected: Sequence[Column] = ()) -> Self:
+        """The same settings for another file."""
+        return replace(self, name=name, expected=[*self.expected, *expected], facts=[], notes=[])
 
 
 def take_head(rows: Iterator[Row]) -> list[Row]:

@@ -32,7 +32,7 @@ def read_records(stream: IO[bytes], suffix: str, reading: Reading) -> Iterator[p
         return workbook_records(stream, reading)
     if suffix in PARQUET:
         return parquet_records(stream, reading)
-    lines, encoding = read_lines(stream, reading.name, reading.spec.encoding)
+    lines, encoding = read_lines(stream, reading.name, reading.encoding)
     reading.facts.append(encoding)
     return text_records(first_lines(lines), lines, suffix, reading)
 
@@ -51,25 +51,23 @@ def first_lines(lines: Iterator[str]) -> list[str]:
 def text_records(
     head: list[str], rest: Iterable[str], suffix: str, reading: Reading
 ) -> Iterator[pd.DataFrame]:
-    stated = reading.spec.delimiter
+    stated, lines = reading.delimiter, chain(head, rest)
     first = next((line for line in head if line.strip()), "")
     if stated is None:
         if suffix in JSON or is_json_line(first):
             return json_records(head, rest, reading)
         if tagged.is_sogou_dump(head):
             reading.facts.append("Sogou dump")
-            rows = tagged.sogou_rows(chain(head, rest), reading)
+            rows = tagged.sogou_rows(lines, reading)
             return named_records(rows, ["label", "url", "title", "content"])
         if tagged.is_fasttext(head):
             reading.facts.append("fastText lines")
-            return named_records(
-                tagged.fasttext_rows(chain(head, rest), reading), ["label", "text"]
-            )
+            return named_records(tagged.fasttext_rows(lines, reading), ["label", "text"])
     delimiter = find_delimiter(head, suffix, stated)
     if delimiter is None:
         if suffix == ".csv":
-            return records_from_rows(single_column_rows(chain(head, rest), reading), reading)
-        return records_from_rows(whole_lines(chain(head, rest)), reading)
+            return records_from_rows(single_column_rows(lines, reading), reading)
+        return records_from_rows(whole_lines(lines), reading)
     reading.facts.append("tab-separated" if delimiter == "\t" else f"separated by {delimiter!r}")
     return records_from_rows(delimited_rows(head, rest, delimiter, reading), reading)
 

@@ -1,6 +1,6 @@
 """From rows of cells to records: naming the columns, and refusing malformed rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import pandas as pd
@@ -19,7 +19,6 @@ from wenbench.data.formats.reading import (
     take_head,
     usual_width,
 )
-from wenbench.data.spec import DataSpec
 
 _TOTALS = {"合计", "总计", "Total", "TOTAL", "Grand Total"}
 
@@ -44,21 +43,23 @@ def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.Data
     # In a single column, a blank line is a blank text.
     body_from = first_line + has_header if has_header or start else 0
     body = chain((row for row in head if row[0] >= body_from), rows)
-    columns = _column_names(header, width, reading.spec)
+    columns = _column_names(header, width, reading.names)
     for lines, cells in batches(_without_total(_checked(body, width, header, reading), reading)):
         yield pd.DataFrame(cells, lines, pd.Index(columns, dtype=object), dtype=object)
 
 
-def _column_names(header: list[str] | None, width: int, spec: DataSpec) -> list[Column]:
+def _column_names(
+    header: list[str] | None, width: int, stated: Sequence[str] | None
+) -> list[Column]:
     if header is None:
-        if spec.names is None:
+        if stated is None:
             return list(range(width))
-        if len(spec.names) != width:
+        if len(stated) != width:
             raise UserError(
-                f"data.names has {counted(len(spec.names), 'name')} ({listed(spec.names)}), but "
+                f"data.names has {counted(len(stated), 'name')} ({listed(stated)}), but "
                 f"the file has {counted(width, 'column')}. Name them all, or set data.names=null."
             )
-        header = [str(name) for name in spec.names]
+        header = [str(name) for name in stated]
     return [*names.unique((header + [""] * width)[:width])]
 
 

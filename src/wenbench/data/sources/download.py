@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import logging
 import urllib.request
+from collections.abc import Mapping
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,7 +13,6 @@ from wenbench.core.errors import UserError
 from wenbench.core.files import atomic, cache_folder
 from wenbench.core.progress import track
 from wenbench.core.wording import listed
-from wenbench.data.spec import DataSpec
 
 log = logging.getLogger(__name__)
 
@@ -20,17 +20,16 @@ _TIMEOUT_SECONDS = 15
 _MAX_BYTES = 2**30
 
 
-def download(spec: DataSpec) -> Path:
-    """The cache folder that holds `spec.files`, after fetching those that it lacks."""
-    folder = cache_folder("corpora") / spec.title
+def download(title: str, base_url: str, files: Mapping[str, str]) -> Path:
+    """The cache folder that holds `files`, after fetching those that it lacks."""
+    folder = cache_folder("corpora") / title
     folder.mkdir(parents=True, exist_ok=True)
-    files = spec.files or {}
     # Jobs of one sweep wait for the first, and then find the files there.
     with FileLock(folder / ".lock"):
         for name, checksum in files.items():
             if _is_whole(folder / name, checksum):
                 continue
-            url = f"{str(spec.url).rstrip('/')}/{name}"
+            url = f"{base_url.rstrip('/')}/{name}"
             try:
                 _fetch(url, folder / name, checksum)
             except (OSError, ValueError, http.client.HTTPException) as error:

@@ -19,7 +19,7 @@ def locate(spec: DataSpec) -> Path:
     if spec.url and spec.files:
         from wenbench.data.sources.download import download
 
-        return download(spec)
+        return download(spec.title, str(spec.url), spec.files)
     if spec.source:
         raise UserError(
             f"data={spec.title} is not bundled. {spec.source}.\nThen set data.path to it, or keep "
