@@ -11,7 +11,7 @@ from wenbench.comparison.naming import spell
 from wenbench.comparison.ranking import Row
 from wenbench.core.wording import one_line
 from wenbench.reporting.figures.canvas import Chart
-from wenbench.reporting.figures.heatmap import BLUE, WHITE_INK_FROM, Heatmap
+from wenbench.reporting.figures.heatmap import BLUE, Heatmap
 from wenbench.reporting.text import title
 
 if TYPE_CHECKING:
@@ -120,27 +120,21 @@ def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
 
 def heatmap(grid: Heatmap) -> Chart:
     """For PDF, which needs its text drawn here. A Heatmap writes its own SVG."""
+    picture = grid.picture()
 
     def draw(figure: Figure) -> None:
-        from matplotlib.colors import LinearSegmentedColormap
+        from matplotlib.patches import Rectangle
 
-        axes = figure.add_axes((0, 0, 1, 1))
-        shading = LinearSegmentedColormap.from_list("", ["#f6f8fb", BLUE])
-        axes.pcolormesh(grid.shades, cmap=shading, vmin=0, vmax=1, edgecolors="white", lw=0.5)
-        for (y, x), shade in np.ndenumerate(grid.shades):
-            if cell := grid.cells[y][x]:
-                ink = "white" if shade > WHITE_INK_FROM else "black"
-                text = axes.text(x + 0.5, y + 0.5, cell, ha="center", va="center", c=ink, size=7)
-                text.set_in_layout(False)
-        axes.set_yticks(np.arange(len(grid.rows)) + 0.5, map(one_line, grid.rows))
-        columns = map(one_line, grid.columns)
-        axes.set_xticks(np.arange(len(grid.columns)) + 0.5, columns, rotation=45, ha="left")
-        axes.tick_params(length=0, labeltop=True, labelbottom=False)
-        axes.set(xlabel=grid.caption, frame_on=False)
-        axes.grid(False)
-        axes.invert_yaxis()
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, picture.width), ylim=(picture.height, 0))
+        axes.set_axis_off()
+        for x, y, width, height, colour in picture.boxes:
+            axes.add_artist(Rectangle((x, y), width, height, facecolor=colour))
+        for x, y, text, align, colour, angle in picture.labels:
+            axes.text(
+                x, y, text, ha=align, va="center", c=colour, rotation=angle, rotation_mode="anchor"
+            )
 
-    return Chart(draw, 0.4 * len(grid.columns), 0.26 * len(grid.rows))
+    return Chart(draw, picture.width / 96, picture.height / 96)  # 96 pixels are an inch
 
 
 def _style(number: int, name: str) -> dict[str, Any]:

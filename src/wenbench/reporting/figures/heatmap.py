@@ -1,10 +1,10 @@
-"""Confusion matrices and other grids as SVG, whose text the viewer's browser draws.
+"""Confusion matrices and other grids, laid out once for every format.
 
-So Chinese labels need no font on the machine that writes it, and a grid takes milliseconds.
+In SVG the viewer's browser draws the text, so Chinese needs no font on the machine that writes it.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
@@ -15,32 +15,77 @@ from wenbench.reporting.rendering import render
 
 MOST_CLASSES = 40
 BLUE = "#17549c"
-WHITE_INK_FROM = 0.62
+_PALE, _INK, _FAINT_INK = "#f6f8fb", "#1c2430", "#5b6675"
+_WHITE_INK_FROM = 0.62
+TEXT_SIZE, _LETTER, _ROW = 12, 7, 24  # pixels
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    colour: str
+
+
+class Label(NamedTuple):
+    x: int
+    y: int  # of its middle
+    text: str
+    align: Literal["left", "center", "right"]
+    colour: str = _INK
+    angle: int = 0
+
+
+class Picture(NamedTuple):
+    """In pixels from the top left. SVG, PDF and PNG only paint what it lists."""
+
+    width: int
+    height: int
+    boxes: list[Box]
+    labels: list[Label]
 
 
 @dataclass(frozen=True)
 class Heatmap:
     rows: list[str]
     columns: list[str]
-    shades: np.ndarray  # from 0 to 1
+    shades: np.ndarray  # [row, column], from 0 to 1
     cells: list[list[str]]
     caption: str
 
     def svg(self) -> str:
+        return render("heatmap.svg", picture=self.picture(), size=TEXT_SIZE)
+
+    def picture(self) -> Picture:
         rows = [one_line(name, 60) for name in self.rows]
         columns = [one_line(name, 24) for name in self.columns]
-        return render(
-            "heatmap.svg",
-            grid=self,
-            blue=BLUE,
-            white_ink_from=WHITE_INK_FROM,
-            shades=self.shades.round(2).tolist(),
-            rows=rows,
-            columns=columns,
-            longest_row=max(map(cell_len, rows)),
-            longest_column=max(map(cell_len, columns)),
-            longest_cell=max(len(cell) for row in self.cells for cell in row),
-        )
+        wide = max(30, _LETTER * max(len(cell) for row in self.cells for cell in row) + 10)
+        longest = max(map(cell_len, columns))
+        slant = 5 * longest if _LETTER * longest > wide - 2 else 0
+        left, top = _LETTER * max(map(cell_len, rows)) + 12, slant + 20
+        across, bottom = wide * len(columns), top + _ROW * len(rows)
+        boxes, labels = [], [Label(4, bottom + 12, self.caption, "left", _FAINT_INK)]
+        for x, name in zip(range(left + wide // 2, left + across, wide), columns, strict=True):
+            labels.append(
+                Label(x, top - 9, name, "left" if slant else "center", angle=45 * bool(slant))
+            )
+        for row, y in enumerate(range(top, bottom, _ROW)):
+            labels.append(Label(left - 8, y + _ROW // 2, rows[row], "right"))
+            boxes.append(Box(left, y, across - 1, _ROW - 1, _PALE))
+            for column, x in enumerate(range(left, left + across, wide)):
+                if cell := self.cells[row][column]:
+                    shade = self.shades[row, column]
+                    ink = "#ffffff" if shade > _WHITE_INK_FROM else _INK
+                    boxes.append(Box(x, y, wide - 1, _ROW - 1, _blended(shade)))
+                    labels.append(Label(x + wide // 2, y + _ROW // 2, cell, "center", ink))
+        width = max(left + across + slant, 6 * len(self.caption) + 16)
+        return Picture(width, bottom + _ROW, boxes, labels)
+
+
+def _blended(shade: float) -> str:
+    ends = zip(bytes.fromhex(_PALE[1:]), bytes.fromhex(BLUE[1:]), strict=True)
+    return "#" + bytes(round(pale + shade * (blue - pale)) for pale, blue in ends).hex()
 
 
 def confusion_heatmap(confusion: dict[str, Any]) -> Heatmap:
