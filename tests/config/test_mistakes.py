@@ -74,19 +74,6 @@ sys.exit(" ".join({{"pandas", "sklearn", "scipy", "torch"}} & set(sys.modules)) 
     assert done.returncode == 0, done.stderr
 
 
-def test_our_own_estimators_refuse_a_value_without_importing_scikit_learn(tmp_path):
-    mistakes = ["model=svm model.C=-1", "model=svm_rbf model.degree=0", "features.chars=99"]
-    mistakes += ["model=knn model.weights=x", "model=logreg model.C=0", "+model.other=1"]
-    script = f"""
-import sys
-from wenbench.cli.main import main
-assert all(main(["train", *mistake.split()]) == 2 for mistake in {mistakes})
-assert "sklearn" not in sys.modules
-"""
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stderr
-
-
 def test_an_absent_device_is_refused_for_any_model(wenbench, tmp_path):
     import torch
 

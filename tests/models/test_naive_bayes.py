@@ -23,7 +23,7 @@ def counts(seed):
 def test_plain_naive_bayes_is_scikit_learns(seed, alpha, fit_prior):
     X, y = (part[:-2] for part in counts(seed))
     wanted = MultinomialNB(alpha=alpha, fit_prior=fit_prior).fit(X, y).predict_proba(X)
-    ours = NaiveBayes(fit_prior=fit_prior).fit(X, y).smoothed(alpha)
+    ours = NaiveBayes(fit_prior=fit_prior).fit(X, y).refitted({"alpha": alpha}, X, y)
     np.testing.assert_allclose(ours.predict_proba(X), wanted, atol=1e-4)
 
 

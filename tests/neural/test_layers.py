@@ -12,6 +12,7 @@ from wenbench.neural.bag import Bag
 from wenbench.neural.loop.optimizer import Optimizer
 from wenbench.neural.loop.recipe import Recipe
 from wenbench.neural.modules import convolution, encoder
+from wenbench.neural.modules.embedding import Embedding
 from wenbench.neural.modules.encoder import Encoder
 from wenbench.neural.modules.layers import Dropout, Linear, speed_up
 from wenbench.neural.modules.recurrent import Lstm, NestedLstm
@@ -59,7 +60,7 @@ def assert_like_conv1d(layer, lengths, segments):
 )
 def test_outputs_and_gradients_match_conv1d(path, lengths, widths, segments):
     torch.manual_seed(0)
-    layer = Encoder(30, 6, widths, 5, path)
+    layer = Encoder(Embedding(30, 6), widths, 5, path)
     nn.init.normal_(layer.bias, std=0.05)
     assert_like_conv1d(layer, lengths, segments)
 
@@ -68,11 +69,11 @@ def test_chunks_and_a_vocabulary_too_large_for_a_table_match_conv1d(monkeypatch)
     monkeypatch.setattr(convolution, "_SUMS_AT_A_TIME", 100)
     monkeypatch.setattr(encoder, "_LARGEST_TABLES", 0)
     torch.manual_seed(0)
-    assert_like_conv1d(Encoder(900, 64, [2, 3], 32), [200, 3, 150, 77, 199], 3)
+    assert_like_conv1d(Encoder(Embedding(900, 64), [2, 3], 32), [200, 3, 150, 77, 199], 3)
 
 
 def test_the_prediction_table_follows_further_training():
-    layer, ids = Encoder(9, 4, [2], 3), torch.tensor([[2, 3, 4]])
+    layer, ids = Encoder(Embedding(9, 4), [2], 3), torch.tensor([[2, 3, 4]])
     with torch.no_grad():
         layer.eval()(ids)
         layer.train().embedding.weight.mul_(-2)
@@ -148,7 +149,7 @@ def test_the_optimizer_steps_like_pytorchs_adamw():
         for layer, each in [(ours, optimizer), (theirs, reference)]:
             each.zero_grad()
             layer(batch).square().sum().backward()
-        optimizer.step(pace=0.5)
+        optimizer.step(lr_scale=0.5)
         reference.step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
@@ -156,7 +157,7 @@ def test_the_optimizer_steps_like_pytorchs_adamw():
 def test_a_bag_moves_the_known_rows_that_it_read_against_their_gradient():
     bag, direction = Bag(6, 2, rate=1.0), torch.tensor([3.0, -4.0])
     (bag(torch.tensor([[2, 1, 4, 0]])) @ direction).sum().backward()
-    bag.learn(pace=1.0)
+    bag.learn(lr_scale=1.0)
     assert not bag.table[[0, 1, 3, 5]].any()
     # Adagrad's first step is the gradient over its root mean square.
     expected = -direction / direction.square().mean().sqrt()

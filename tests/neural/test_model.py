@@ -72,11 +72,11 @@ class TestEveryNetwork:
         targets = np.zeros(len(texts), int)
         assert loaded.explain(texts, targets, 3) == model.explain(texts, targets, 3)
 
-    def test_a_table_is_unsuited(self, build, fit, variant):
-        table = Labelled(pd.DataFrame({"x": [0.0, 1.0]}), np.array([0, 1]))
+    def test_a_table_is_unsuited(self, build, variant):
         name, settings = VARIANTS[variant]
-        with pytest.raises(Unsuited, match="table"):
-            fit(build(name, **settings), table, table)
+        model = build(name, **settings)
+        assert "table" in model.skip_reason(pd.DataFrame({"x": [0.0, 1.0]}), ["a", "b"])
+        assert model.skip_reason(["足球", "股票"], ["a", "b"]) is None
 
 
 @pytest.mark.parametrize("variant", [each for each in VARIANTS if each != "bert"])

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_REASONS_SHOWN = 8
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN_DIR", help="a run, a model folder or a sweep")
@@ -41,10 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check(args)
+    import pandas as pd
+
     from wenbench.comparison.winner import load
     from wenbench.core.csv_files import csv_writer
     from wenbench.core.progress import track
-    from wenbench.inference.answers import prediction_table
 
     classifier = load(args.run)
     labelled, rows, explained = [], 0, False
@@ -53,7 +56,15 @@ def run(args: argparse.Namespace) -> None:
         batches = _batches(args, classifier)
         for batch in track(batches, "Batches") if append else batches:
             scores = classifier.model.scores(batch.inputs)
-            table = prediction_table(classifier, batch.inputs, scores, args.top, args.explain)
+            answers = pd.DataFrame(classifier.answers(scores, args.top))
+            table = _as_shown(answers, classifier.calibrated)
+            if args.explain:
+                table["explanation"] = [
+                    "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)
+                    for reasons in classifier.model.explain(
+                        batch.inputs, scores.argmax(axis=1), _REASONS_SHOWN
+                    )
+                ]
             if append:
                 append(_beside(batch.records, table))
             else:
@@ -61,9 +72,7 @@ def run(args: argparse.Namespace) -> None:
             rows += len(table)
             explained |= args.explain and any(table["explanation"])
             if batch.labels is not None:
-                answers = classifier.answers(scores).assign(
-                    label=classifier.task.truth(batch.labels)
-                )
+                answers["label"] = classifier.task.truth(batch.labels)
                 labelled.append(answers[batch.labels != ""])
         if not rows:
             raise UserError(f"{args.input or 'Standard input'} has nothing to classify.")
@@ -117,6 +126,14 @@ def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch
 
 def _name_or_position(typed: str) -> str | int:
     return int(typed) if typed.isdecimal() else typed
+
+
+def _as_shown(answers: pd.DataFrame, calibrated: bool) -> pd.DataFrame:
+    kind = "probability" if calibrated else "distance"
+    table = answers.drop(columns="margin", errors="ignore")
+    table = table.round({name: 4 for name in table if str(name).startswith("confidence")})
+    table = table.astype({name: float for name in table if name == "predicted_score"})
+    return table.rename(columns=lambda name: name.replace("confidence", kind))
 
 
 def _beside(records: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

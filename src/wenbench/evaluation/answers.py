@@ -9,7 +9,7 @@ import numpy as np
 from wenbench.evaluation.metrics import ratio
 
 # For each class: what one right answer adds to a score, and what giving that answer costs.
-Stakes: TypeAlias = tuple[np.ndarray, np.ndarray]
+Slopes: TypeAlias = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ class Answers:
         lead = self._mean_right - other._mean_right
         if self.metric == "accuracy":
             return lead / len(lead)
-        # Stakes halfway between the two, as if they were one model. At a model's own counts a
+        # Slopes halfway between the two, as if they were one model. At a model's own counts a
         # tiny class that it gets all right or all wrong would seem to hold no luck at all.
-        gain, cost = self._stakes((self._counts + other._counts) / 2)
+        gain, cost = self._slopes((self._counts + other._counts) / 2)
         costs = cost[self.predicted].mean(axis=0) - cost[other.predicted].mean(axis=0)
         return gain[self.held_out.true] * lead - costs
 
@@ -72,19 +72,19 @@ class Answers:
         """For each seed, how far each row moves the score (the delta method). Sums to about 0."""
         if self.metric == "accuracy":
             return (self.right - self.score) / self.right.shape[1]
-        gain, cost = self._stakes(self._counts)
+        gain, cost = self._slopes(self._counts)
         true = self.held_out.true
         return gain[true] * self.right - cost[self.predicted] - cost[true]
 
     @property
     def unseen_variance(self) -> float:
-        """Half a row of doubt for each class of macro-F1, which matters only for tiny classes."""
+        """Half a row's variance for each class of macro-F1. It matters only for tiny classes."""
         if self.metric == "accuracy":
             return 0.0
-        gain, _ = self._stakes(self._counts + 1)
+        gain, _ = self._slopes(self._counts + 1)
         return float(gain @ gain / 2)
 
-    def _stakes(self, counts: np.ndarray) -> Stakes:
+    def _slopes(self, counts: np.ndarray) -> Slopes:
         """The slopes of macro-F1, the mean of 2 hits / (support + calls)."""
         hits, calls = counts
         sizes = self.held_out.support + calls

@@ -14,7 +14,7 @@ def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
 def fit_temperature(scores: np.ndarray, targets: np.ndarray) -> float:
     """The temperature under which held-out `targets` are likeliest (Guo et al. 2017).
 
-    As in Platt scaling, the targets are softened by one row's worth of doubt, so that a small
+    As in Platt scaling, the targets are softened as if one row were wrong, so that a small
     validation set without a mistake doesn't make the model certain. A negative target, which is
     a label that training lacks, is left out.
     """
@@ -23,10 +23,10 @@ def fit_temperature(scores: np.ndarray, targets: np.ndarray) -> float:
     if len(targets) == 0 or not np.ptp(scores, axis=1).any():
         return 1.0
     scores = scores - scores.max(axis=1, keepdims=True)
-    doubt = 1 / (len(targets) + 2)
+    smoothing = 1 / (len(targets) + 2)
     chosen = scores[np.arange(len(targets)), targets]
     runner_up = np.partition(scores, -2, axis=1)[:, -2]
-    wanted = (1 - doubt) * chosen.mean() + doubt * runner_up.mean()
+    wanted = (1 - smoothing) * chosen.mean() + smoothing * runner_up.mean()
 
     # The likelihood peaks where the expected score equals the targets' score, and the expected
     # score falls as the temperature rises.

@@ -17,7 +17,7 @@ class Noise:
 
     variance: float = 0.0
     size: float = 0.0
-    doubt: float = 0.0
+    squares_over_freedom: float = 0.0
 
     @classmethod
     def known(cls, variance: float) -> "Noise":
@@ -30,15 +30,19 @@ class Noise:
 
     def __add__(self, other: "Noise") -> "Noise":
         return Noise(
-            self.variance + other.variance, self.size + other.size, self.doubt + other.doubt
+            self.variance + other.variance,
+            self.size + other.size,
+            self.squares_over_freedom + other.squares_over_freedom,
         )
 
     def __mul__(self, factor: float) -> "Noise":
-        return Noise(self.variance * factor, self.size * factor, self.doubt * factor**2)
+        return Noise(
+            self.variance * factor, self.size * factor, self.squares_over_freedom * factor**2
+        )
 
     @property
     def freedom(self) -> float:
-        return self.size**2 / self.doubt if self.doubt else np.inf
+        return self.size**2 / self.squares_over_freedom if self.squares_over_freedom else np.inf
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The steps that lead from inputs to the matrix that a classical model is fed."""
 
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 from scipy import sparse
@@ -45,6 +45,7 @@ class Refiner(Stage, Protocol):
         """With `in_place`, it may write over `inputs`, which spares a large corpus a copy."""
 
 
+@runtime_checkable
 class Features(Protocol):
     """What a file in conf/features describes."""
 

@@ -22,6 +22,8 @@ Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
 
 @dataclass(frozen=True)
 class Classifier:
+    """Takes raw texts or a table's rows. Arrays of scores are [input, label]."""
+
     model: Model
     task: Task
     schema: Schema
@@ -39,7 +41,7 @@ class Classifier:
 
     def predict(self, raw: Raw) -> list[str]:
         """One label for each text, or for each row of a table."""
-        return [self.labels[n] for n in self.decision_function(raw).argmax(axis=1).tolist()]
+        return self.answers(self.decision_function(raw))["predicted"].tolist()
 
     def predict_proba(self, raw: Raw) -> np.ndarray:
         """Probabilities, calibrated on validation data."""
@@ -62,21 +64,26 @@ class Classifier:
             return probabilities(scores, self.temperature)
         return scores - scores[:, ::-1] if len(self.labels) == 2 else scores
 
-    def answers(self, scores: np.ndarray) -> pd.DataFrame:
-        """For each row of scores, the label and how sure it is."""
-        winners = scores.argmax(axis=1)
-        table = pd.DataFrame(
-            {
-                "predicted": np.array(self.labels, dtype=object)[winners],
-                "confidence": self.confidences(scores).max(axis=1),
-            }
-        )
+    def answers(self, scores: np.ndarray, top: int = 1) -> dict[str, np.ndarray]:
+        """From scores [input, label] to columns [input], in training and in prediction alike.
+
+        They are `predicted` and `confidence`, then `predicted_2` and so on up to `top`; `margin`
+        where a label is positive, and `predicted_score` where the labels are grades.
+        """
+        labels, confidences = np.array(self.labels, dtype=object), self.confidences(scores)
+        best = scores.argmax(axis=1)
+        ranked = np.argsort(-scores, axis=1, kind="stable").T[:top] if top > 1 else [best]
+        columns = {}
+        for rank, targets in enumerate(ranked, 1):
+            suffix = f"_{rank}" if rank > 1 else ""
+            columns[f"predicted{suffix}"] = labels[targets]
+            columns[f"confidence{suffix}"] = confidences[np.arange(len(scores)), targets]
         if self.task.positive in self.labels and len(self.labels) > 1:
             own = self.labels.index(str(self.task.positive))
-            table["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
-        if self.task.worth:
-            table["predicted_score"] = table["predicted"].map(self.task.worth)
-        return table
+            columns["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
+        if worth := self.task.worth:
+            columns["predicted_score"] = np.array([worth[label] for label in self.labels])[best]
+        return columns
 
     def save(self, folder: str | Path) -> None:
         state = {

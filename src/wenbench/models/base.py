@@ -1,12 +1,13 @@
 """The one protocol that every model follows."""
 
 import time
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -64,22 +65,45 @@ class FitContext:
         self.seconds[stage] += time.perf_counter() - start
 
 
-class Model(Protocol):
+class Model(ABC):
+    """What training asks of a model. It declares what it needs and what it can do."""
+
+    # It only approximates the method that it is named after, and reports say so.
+    approximate = False
+    # Its scores are an SVM's, with the margin at ±1.
+    has_margin = False
+    # The one label that it learns, if it is a detector.
+    target: str | None = None
+
+    def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
+        """Why it can't take this data. Asked before any fit."""
+        return None
+
+    def sides(self, train_labels: list[str], all_labels: list[str]) -> tuple[str, str] | None:
+        """The names of what is outside and of what is inside, if it is a single detector."""
+        return None
+
+    @abstractmethod
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         """Learn from `train`; `valid`, which may be empty, serves only to make choices."""
 
+    @abstractmethod
     def scores(self, inputs: Inputs) -> np.ndarray:
-        """One row per input and one column per label, on a logit-like scale. Highest wins."""
+        """[input, label], on a logit-like scale. Highest wins."""
 
     def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
         """For each input, what spoke most for its target. Empty where a model can't say."""
+        return [[] for _ in targets]
 
     def top_terms(self, top: int) -> list[list[Reason]]:
         """For each label, its strongest terms. An empty list where a model can't say."""
+        return []
 
+    @abstractmethod
     def state(self) -> State: ...
 
     @classmethod
+    @abstractmethod
     def from_state(cls, state: State) -> Self: ...
 
 

@@ -6,21 +6,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from wenbench.core.errors import Unsuited, UserError, need
+from wenbench.core.errors import UserError, need
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.models.base import FitContext, Labelled, Reason
+from wenbench.models.base import FitContext, Labelled, Model
 
 
-class Unexplained:
-    def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
-        return [[] for _ in targets]
-
-    def top_terms(self, top: int) -> list[list[Reason]]:
-        return []
-
-
-class Majority(Unexplained):
+class Majority(Model):
     """Always answers the commonest training label."""
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
@@ -40,7 +32,7 @@ class Majority(Unexplained):
         return model
 
 
-class WeightedSum(Unexplained):
+class WeightedSum(Model):
     """A committee's rule: rank a table's rows by a weighted mean of their numeric columns, and
     accept the same share as in training. Without `weights`, the columns count equally.
     """
@@ -52,19 +44,22 @@ class WeightedSum(Unexplained):
         need(weights is None or numbers, "model.weights", weights, "a number for each column")
         self.weights = {str(name): float(weight) for name, weight in (weights or {}).items()}
 
+    def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
+        if isinstance(inputs, list) or inputs.select_dtypes("number").empty or len(labels) != 2:
+            return "A weighted sum needs two classes and a table of numbers or grades."
+        return None
+
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         context.use_device("cpu")
-        table = train.inputs
-        numeric = list(table.select_dtypes("number")) if isinstance(table, pd.DataFrame) else []
-        if not numeric or len(context.labels) != 2:
-            raise Unsuited("A weighted sum needs two classes and a table of numbers or grades.")
+        table = pd.DataFrame(train.inputs)
+        numeric = list(table.select_dtypes("number"))
         if unknown := sorted(set(self.weights) - set(numeric)):
             raise UserError(
                 f"model.weights names {unknown[0]}, but the numeric columns are "
                 f"{', '.join(map(str, numeric))}."
             )
         self.weights = self.weights or dict.fromkeys(map(str, numeric), 1.0)
-        self.means = pd.DataFrame(table)[list(self.weights)].mean().fillna(0).to_numpy()
+        self.means = table[list(self.weights)].mean().fillna(0).to_numpy()
         sums = self._sums(table)
         self.higher = int(sums[train.targets == 1].mean() >= sums[train.targets == 0].mean())
         self.threshold = float(np.quantile(sums, np.mean(train.targets != self.higher)))

@@ -14,22 +14,21 @@ from wenbench.core.storage import State
 from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.dataset import Inputs
 from wenbench.data.splits import stratified_folds
-from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner
 from wenbench.features.tables import TableEncoder
+from wenbench.features.terms import Terms
 from wenbench.models import explanations
-from wenbench.models.base import FitContext, Labelled, Reason
-from wenbench.models.estimators.base import Estimator
+from wenbench.models.base import FitContext, Labelled, Model, Reason
 from wenbench.models.heads.linear import LinearHead
-from wenbench.models.heads.stock import Head, head_of
+from wenbench.models.heads.stock import Head
 from wenbench.models.kinds import pack, unpack
 from wenbench.models.search import Search, Settings, Trial, combinations, evaluate
 
 _FOLDS_WITHOUT_VALIDATION = 3
 
 
-class ClassicalModel:
+class ClassicalModel(Model):
     """`settings` are the estimator's parameters, and one given as a list is searched.
 
     When `search.grid` is on, `grid` takes the place of those that are not lists already.
@@ -48,27 +47,33 @@ class ClassicalModel:
         grid: Settings | None = None,
         **settings: Any,
     ) -> None:
-        if not hasattr(features, "stages"):
+        # Not above: scikit-learn is slow to import, and a saved model doesn't need it.
+        from wenbench.models.estimators.stock import as_estimator
+
+        if not isinstance(features, Features):
             raise Unsuited("These features are for the networks. Use features=tfidf.")
         self.features = features
         self.search = search or Search()
         if self.search.grid and grid:
             settings |= {k: v for k, v in grid.items() if not isinstance(settings.get(k), list)}
         self.candidates = combinations(settings, "model")
-        self.estimator = estimator
-        for candidate in self.candidates:
-            self.estimator = _checked(estimator, settings | candidate)
+        self.estimator = as_estimator(estimator)
+        try:
+            for candidate in self.candidates:
+                self.estimator.set_params(**settings | candidate).check()
+        except ValueError as error:
+            raise UserError(str(error)) from error
+        self.approximate = bool(self.estimator.approximate)
+        self.has_margin = self.estimator.has_margin
         refiner: Any = features.stages(0)[1]
         for refining in combinations(asdict(refiner), "features"):
             replace(refiner, **refining).check()
 
-    @property
-    def approximate(self) -> bool:
-        return bool(getattr(self.estimator, "approximate", False))
-
-    @property
-    def has_margin(self) -> bool:
-        return getattr(self.estimator, "has_margin", False)
+    def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
+        counts = isinstance(inputs, list) and isinstance(self.features, Terms)
+        if self.estimator.needs_counts and not counts:
+            return "This model needs counts of terms, so it can't take a table or vectors."
+        return None
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         self.encoder, refiner, estimator = self._parts_for(train, context)
@@ -83,7 +88,7 @@ class ClassicalModel:
         context.seconds["features"] += self.encoder.saved_seconds
         context.chosen["n_features"] = matrix.shape[1]
         with context.timing("fit"):
-            self.head = head_of(estimator.set_params(**setting).fit(matrix, train.targets))
+            self.head = estimator.set_params(**setting).fit(matrix, train.targets).head()
         self.strongest = []
         if isinstance(self.head, LinearHead):
             self.strongest = explanations.strongest_features(
@@ -95,7 +100,7 @@ class ClassicalModel:
 
     def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
         if not isinstance(self.head, LinearHead):
-            return [[] for _ in targets]
+            return super().explain(inputs, targets, top)
         matrix = self._matrix(inputs)
         return explanations.contributions(self.head, matrix, targets, self._names, top)
 
@@ -125,12 +130,7 @@ class ClassicalModel:
         encoder, refiner = self.features.stages(context.seed)
         if isinstance(train.inputs, pd.DataFrame):
             encoder, refiner = TableEncoder(), Standardizer()
-        if isinstance(estimator, Estimator):
-            estimator.import_library()
-        elif _needs_counts(estimator) and not isinstance(refiner, TermWeighter):
-            raise Unsuited("This model needs counts of terms, so it can't take a table or vectors.")
-        if hasattr(estimator, "check_memory"):
-            estimator.check_memory(train.targets)
+        estimator.check_memory(train.targets)
         parameters = estimator.get_params()
         if "random_state" in parameters:
             estimator.set_params(random_state=context.seed)
@@ -181,22 +181,3 @@ def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -
     for held_out in stratified_folds(groups, train.targets, folds, seed):
         rest = np.delete(np.arange(len(train.targets)), held_out)
         yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
-
-
-def _needs_counts(estimator: Any) -> bool:
-    from sklearn.utils import get_tags
-
-    return get_tags(estimator).input_tags.positive_only
-
-
-def _checked(estimator: Any, settings: Settings) -> Any:
-    """A copy with `settings`, refused now rather than after the features have been made."""
-    try:
-        estimator = deepcopy(estimator).set_params(**settings)
-        if hasattr(estimator, "check"):
-            estimator.check()
-        elif hasattr(estimator, "_parameter_constraints"):
-            estimator._validate_params()
-    except ValueError as error:
-        raise UserError(str(error)) from error
-    return estimator

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from wenbench.core.errors import Unsuited, UserError, need
+from wenbench.core.errors import UserError, need
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.evaluation.calibration import fit_temperature
@@ -19,27 +19,32 @@ from wenbench.models.kinds import pack, unpack
 _PRIOR_STRENGTH = 5.0
 
 
-class Ensemble:
+class Ensemble(Model):
+    """A weighted sum of the members' calibrated scores: a form of stacking (Wolpert 1992)."""
+
     def __init__(self, members: Mapping[str, Model]) -> None:
         need(members, "model.members", list(members), "a list of models such as [svm,cnn]")
         self.members = dict(members)
         self.weights = np.ones(len(members))
 
+    def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
+        for name, member in self.members.items():
+            if reason := member.skip_reason(inputs, labels):
+                return f"Its member {name}: {reason}"
+        return None
+
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         known = valid.targets >= 0
         if not known.any():
             raise UserError("An ensemble fits its weights on validation data. Raise split.valid.")
-        if any(getattr(member, "target", None) for member in self.members.values()):
+        if any(member.target for member in self.members.values()):
             raise UserError(
                 "A detector of one class can't join an ensemble. Set data.positive=null."
             )
         devices, answers = set(), []
         for name, member in self.members.items():
             own = _context_of_member(name, context)
-            try:
-                member.fit(train, valid, own)
-            except Unsuited as reason:
-                raise Unsuited(f"Its member {name}: {reason}") from reason
+            member.fit(train, valid, own)
             with own.timing("fit"):
                 answers.append(validation_scores(member, valid, own))
             devices.add(own.device)
@@ -70,9 +75,6 @@ class Ensemble:
         ]
         turns = (chain(*zip_longest(*rows)) for rows in zip(*by_member, strict=True))
         return [list(filter(None, reasons))[:top] for reasons in turns]
-
-    def top_terms(self, top: int) -> list[list[Reason]]:
-        return []
 
     def state(self) -> State:
         members = {name: pack(member) for name, member in self.members.items()}

@@ -24,7 +24,9 @@ def contributions(
     """For each row, the features that add most to its target's lead over the other classes."""
     cells = sparse.csr_array(head.weighted(matrix))
     columns, places = np.unique(cells.indices, return_inverse=True)
-    amounts = cells.data * head.pull(columns)[places, np.repeat(targets, np.diff(cells.indptr))]
+    amounts = (
+        cells.data * head.contrasts(columns)[places, np.repeat(targets, np.diff(cells.indptr))]
+    )
     names = np.array(name(columns), dtype=object)[places]
     return [
         [reason for reason in _ranked(names[start:end], amounts[start:end])[:top] if reason[1] > 0]
@@ -41,7 +43,7 @@ def strongest_features(
     """
     if not isinstance(matrix, sparse.csr_array):
         columns = np.arange(matrix.shape[1])
-        return [_ranked(name(columns), weights) for weights in head.pull(columns).T]
+        return [_ranked(name(columns), weights) for weights in head.contrasts(columns).T]
     # A sample is enough to rank the common terms, and keeps this cheap on a large corpus.
     rows = np.concatenate([_spread(np.flatnonzero(targets == t)) for t in np.unique(targets)])
     totals = class_totals(sparse.csr_array(head.weighted(matrix[rows])), targets[rows])
@@ -49,7 +51,7 @@ def strongest_features(
     for target, (total, size) in enumerate(zip(totals, np.bincount(targets[rows]), strict=True)):
         columns = np.flatnonzero(total)
         columns = columns[np.argsort(-total[columns])[:_COMMON_TERMS]]
-        amounts = total[columns] / size * head.pull(columns)[:, target]
+        amounts = total[columns] / size * head.contrasts(columns)[:, target]
         order = np.argsort(-amounts)[: 3 * TERMS_KEPT]
         picks.append((columns[order], amounts[order]))
     names = iter(name(np.concatenate([columns for columns, _ in picks])))

@@ -26,7 +26,6 @@ class OneClassModel(ClassicalModel):
         self.target = None if target is None else clean_label(target)
 
     def sides(self, train_labels: list[str], all_labels: list[str]) -> tuple[str, str] | None:
-        """The names of what is outside and of what is inside, if there is a single detector."""
         target = self.target or (train_labels[0] if len(train_labels) == 1 else None)
         if target is None:
             return None

@@ -1,7 +1,6 @@
 """Choosing settings on the validation set, or by cross-validation inside the training data."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
@@ -12,7 +11,6 @@ from wenbench.core.errors import need, need_choice, need_whole
 from wenbench.core.progress import track
 from wenbench.evaluation.metrics import score
 from wenbench.features.stage import Matrix
-from wenbench.models.heads.stock import head_of
 
 Settings: TypeAlias = dict[str, Any]
 
@@ -77,10 +75,7 @@ def _predict_each(
         refitted = replace(refiner, **refining)
         learn = refitted.fit_transform(trial.learn, trial.learn_targets)
         judge = refitted.transform(trial.judge)
-        fitted: Any = None
+        fitted = estimator
         for setting in settings:
-            if hasattr(fitted, "smoothed") and set(setting) == {"alpha"}:
-                fitted = fitted.smoothed(setting["alpha"])
-            else:
-                fitted = deepcopy(estimator).set_params(**setting).fit(learn, trial.learn_targets)
-            yield fitted.classes_[head_of(fitted).scores(judge).argmax(axis=1)]
+            fitted = fitted.refitted(setting, learn, trial.learn_targets)
+            yield fitted.classes_[fitted.head().scores(judge).argmax(axis=1)]

@@ -36,12 +36,12 @@ class Bag(nn.Module):
             self.ids, self.weights, self.averages = ids, weights, averages.requires_grad_()
         return averages
 
-    def learn(self, pace: float) -> None:
+    def learn(self, lr_scale: float) -> None:
         """Move the rows that the last batch read, once its loss has been backpropagated."""
         assert self.averages.grad is not None
         gradient = self.averages.grad * len(self.ids)
         squares = gradient.square().mean(1, keepdim=True) * self.weights.square()
         self.squares.scatter_add_(0, self.ids.flatten(), squares.flatten())
-        sizes = self.weights * self.squares[self.ids].rsqrt() * (-pace * self.rate)
+        sizes = self.weights * self.squares[self.ids].rsqrt() * (-lr_scale * self.rate)
         moves = (sizes[..., None] * gradient[:, None]).flatten(0, 1)
         self.table.scatter_add_(0, self.ids.view(-1, 1).expand_as(moves), moves)

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wenbench.core.errors import UserError, import_extra, need_whole
+from wenbench.core.errors import UserError, import_extra, need, need_whole
 from wenbench.core.storage import State
 from wenbench.features.ragged import FIRST_TERM, PADDING, Ragged
 from wenbench.features.tokenizer import Tokenizer
@@ -115,11 +115,11 @@ class BertModel(NetworkModel):
 
     def __init__(self, pretrained: str, features: WordPieces, **settings: Any) -> None:
         super().__init__("bert", features, **settings)
+        need(self.vectors is None, "model.vectors", self.vectors, "null for bert")
         self._transformers = import_extra("transformers", "bert")
         self.pretrained = os.path.expanduser(str(pretrained))  # noqa: PTH111 (a Hub name is no path)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
-        self._texts(train.inputs)
         with self._fetching():
             config = self._transformers.AutoConfig.from_pretrained(
                 self.pretrained, trust_remote_code=False

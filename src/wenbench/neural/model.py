@@ -4,10 +4,9 @@ PyTorch is imported only once there is work for it, so that a bad setting is ref
 """
 
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
-import pandas as pd
 
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.storage import State
@@ -15,7 +14,7 @@ from wenbench.data.dataset import Inputs
 from wenbench.features.ragged import FIRST_TERM
 from wenbench.features.sequences import Sequences
 from wenbench.features.vectors import read_vectors, vectors_file
-from wenbench.models.base import FitContext, Labelled, Reason
+from wenbench.models.base import FitContext, Labelled, Model, Reason
 from wenbench.neural.loop.recipe import Recipe
 from wenbench.neural.networks import find_network
 from wenbench.neural.settings import check_settings
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_BIGRAMS = 1_000_000
 
 
-class NetworkModel:
+class NetworkModel(Model):
     """`settings` are the fields of `Recipe` and the keyword arguments of the network."""
 
     features_type: Any = Sequences
@@ -47,8 +46,6 @@ class NetworkModel:
             raise Unsuited(
                 f"{network} can't read these features. Use features={self.features_choices}."
             )
-        if vectors is not None and not convolves:
-            raise UserError(f"{network} takes no pretrained vectors. Set model.vectors=null.")
         self.network = network
         self.vectors = None if vectors is None else vectors_file(vectors)
         self.features = [features]  # one for each branch
@@ -61,8 +58,13 @@ class NetworkModel:
         self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
         self.shape = settings
 
+    def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
+        if isinstance(inputs, list):
+            return None
+        return f"{self.network} reads text, and this data is a table. Try model=svm."
+
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
-        texts, held_out = self._texts(train.inputs), self._texts(valid.inputs)
+        texts, held_out = train.inputs, valid.inputs
         from wenbench.neural.loop.device import resolve_device, seeded
         from wenbench.neural.loop.trainer import Examples, Trainer
 
@@ -86,11 +88,10 @@ class NetworkModel:
             trainer.fit(context, [self.network, self.shape])
 
     def scores(self, inputs: Inputs) -> np.ndarray:
-        texts = self._texts(inputs)
-        return self.branches_.scores([each.transform(texts) for each in self.features])
+        return self.branches_.scores([each.transform(inputs) for each in self.features])
 
     def explain(self, inputs: Inputs, targets: np.ndarray, top: int) -> list[list[Reason]]:
-        pairs = zip(self._texts(inputs), targets.tolist(), strict=True)
+        pairs = zip(cast(list[str], inputs), targets.tolist(), strict=True)
         return [self.branches_.reasons(text, self.features, target)[:top] for text, target in pairs]
 
     def top_terms(self, top: int) -> list[list[Reason]]:
@@ -136,6 +137,8 @@ class NetworkModel:
 
     def _start(self, context: FitContext) -> "Branches":
         """The network as training finds it: random, but for what is pretrained."""
+        from wenbench.neural.modules.embedding import Embedding
+
         if self.vectors is None:
             return self._build(len(context.labels))
         tokens = self.features[0].index.tokens
@@ -150,10 +153,9 @@ class NetworkModel:
         context.chosen["pretrained_tokens"] = len(words)
         self.shape["embedding"] = vectors.shape[1]
         branches = self._build(len(context.labels))
-        branches.networks[0].encoder.set_vectors([numbers[word] for word in words], vectors)
+        embeddings = [each for each in branches.modules() if isinstance(each, Embedding)]
+        if not embeddings:
+            raise UserError(f"{self.network} takes no pretrained vectors. Set model.vectors=null.")
+        for embedding in embeddings:
+            embedding.set_vectors([numbers[word] for word in words], vectors)
         return branches
-
-    def _texts(self, inputs: Inputs) -> list[str]:
-        if isinstance(inputs, pd.DataFrame):
-            raise Unsuited(f"{self.network} reads text, and this data is a table. Try model=svm.")
-        return inputs

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from wenbench.features.sequences import Sequences
 from wenbench.models.base import Reason
+from wenbench.neural.modules.embedding import Embedding
 from wenbench.neural.modules.encoder import Encoder
 from wenbench.neural.modules.layers import Dropout
 
@@ -16,7 +17,9 @@ GATE_INPUT_SCALE = 0.1
 
 
 class Network(nn.Module):
-    """Built from a vocabulary size, a number of classes and settings; maps padded ids to logits."""
+    """Built as `Network(vocabulary, classes, **settings)`. Maps padded ids [text, position] to
+    logits [text, class].
+    """
 
     # How many positions are predicted at a time, which bounds the memory.
     tokens_per_batch = 1 << 15
@@ -42,6 +45,7 @@ class ConvNetwork(Network):
         vocabulary: int,
         classes: int,
         *,
+        embedding: int,
         dropout: float,
         segments: int = 1,
         extra_features: int = 0,
@@ -49,12 +53,12 @@ class ConvNetwork(Network):
     ) -> None:
         super().__init__()
         self.segments = segments
-        self.encoder = Encoder(vocabulary, **encoder)
+        self.encoder = Encoder(Embedding(vocabulary, embedding), **encoder)
         self.dropout = Dropout(dropout)
         self.output = nn.Linear(self.encoder.size + extra_features, classes)
 
     def summarise(self, pooled: Tensor) -> Tensor:
-        """From [text, segment, feature] to what the linear layer reads."""
+        """From [text, segment, feature] to [text, feature + extra_features]."""
         raise NotImplementedError
 
     def attention(self, pooled: Tensor) -> Tensor | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wenbench.core.errors import UserError
+from wenbench.core.errors import Unsuited, UserError
 from wenbench.data.dataset import Dataset, Split, take
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task
@@ -30,7 +30,9 @@ class Fit:
 def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
     spec = dataset.spec
     labels = sorted(set(dataset.labels[train_rows]))
-    if hasattr(model, "sides") and (sides := model.sides(labels, sorted(set(dataset.labels)))):
+    if reason := model.skip_reason(dataset.inputs, labels):
+        raise Unsuited(reason)
+    if sides := model.sides(labels, sorted(set(dataset.labels))):
         return Task(list(sides), positive=sides[1], outside=sides[0])
     if len(labels) < 2:
         raise UserError(
@@ -61,7 +63,8 @@ def fit(
     context.seconds["predict"] = time.perf_counter() - start
 
     def answered(rows: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
-        return classifier.answers(scores).assign(row=rows, label=task.truth(dataset.labels[rows]))
+        known = {"row": rows, "label": task.truth(dataset.labels[rows])}
+        return pd.DataFrame(classifier.answers(scores) | known)
 
     commonest = np.bincount(train.targets).argmax()
     hits = np.count_nonzero(everything.targets[split.test] == commonest)

@@ -47,13 +47,13 @@ def _ranking(
     part = np.full(len(dataset), "left out", dtype=object)
     part[split.train], part[split.valid], part[held_out["row"]] = "train", "valid", "test"
     labels = classifier.task.truth(dataset.labels)
-    answers = classifier.answers(classifier.model.scores(dataset.inputs))
+    answers = pd.DataFrame(classifier.answers(classifier.model.scores(dataset.inputs)))
     on_own_side = answers["margin"].where(labels == classifier.task.positive, -answers["margin"])
     answers.update(held_out.set_index("row"))
     rows = pd.DataFrame({"place": list(dataset.places), "part": part, "label": labels}).join(
         answers
     )
-    if getattr(classifier.model, "has_margin", False):
+    if classifier.model.has_margin:
         rows["support_vector"] = rows.index.isin(split.train) & (on_own_side <= 1 + _TOLERANCE)
         rows["borderline"] = rows["margin"].abs() < 1 - _TOLERANCE
     rows = rows.sort_values("margin", ascending=False, kind="stable", ignore_index=True).round(6)

@@ -155,7 +155,7 @@ def _result(
         model=job.name,
         seed=job.seed,
         device=context.device,
-        approximate=getattr(classifier.model, "approximate", False),
+        approximate=classifier.model.approximate,
         flags=warning_flags(metrics["test"], majority) if test["label"].nunique() > 1 else [],
         chosen=context.chosen,
         data=DataSummary(

@@ -1,41 +1,47 @@
-"""What our estimators share. scikit-learn takes most of a second to import, so they leave that
-until they fit, and a mistake in their settings is refused at once.
-"""
+"""What our estimators declare, beyond what scikit-learn's do."""
 
-from dataclasses import asdict, dataclass
-from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import get_tags
+from sklearn.utils.extmath import row_norms
 
-from wenbench.core.errors import UserError, need_choice
+from wenbench.core.errors import need_choice
 from wenbench.features.stage import Matrix
+from wenbench.models.heads.stock import Head
 
 # Stored cells times classes. Above it liblinear and L-BFGS take many seconds and copy much, while
 # stochastic solvers reach the same accuracy in a few passes.
 _LARGE_PROBLEM = 20_000_000
 
 
-@dataclass(eq=False, repr=False)
-class Estimator:
-    """A dataclass whose fields are its parameters, read and set as scikit-learn's are."""
+class Estimator(BaseEstimator):
+    """`fit(X [row, feature], y [row])` sets `classes_` and `head_`, the part that is saved."""
 
-    library = "sklearn.linear_model"  # which brings sklearn.svm
+    # Its scores are an SVM's, with the margin at ±1.
+    has_margin = False
+    # The number of rows that stand in for all, in an estimator that approximates.
+    approximate: int | None = None
+    head_: Head
 
-    def import_library(self) -> None:
-        """Before the clock starts, or a sweep's first model would pay for all of them."""
-        import_module(self.library)
+    @property
+    def needs_counts(self) -> bool:
+        return get_tags(self).input_tags.positive_only
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return asdict(self)
+    def check(self) -> None:
+        """Refuse a bad parameter, before any features are made."""
 
-    def set_params(self, **settings: Any) -> Self:
-        for key, value in settings.items():
-            if key not in self.get_params():
-                raise UserError(f"There is no key model.{key}. `--cfg job` lists the keys.")
-            setattr(self, key, value)
-        return self
+    def check_memory(self, targets: np.ndarray) -> None:
+        """Refuse training rows that are too many, before any features are made."""
+
+    def refitted(self, settings: dict[str, Any], X: Matrix, y: np.ndarray) -> Self:
+        """A copy with other `settings`, fitted on the same rows as this one, if this one is."""
+        return clone(self).set_params(**settings).fit(X, y)
+
+    def head(self) -> Head:
+        return self.head_
 
 
 def is_large(X: Matrix, y: np.ndarray) -> bool:
@@ -44,8 +50,6 @@ def is_large(X: Matrix, y: np.ndarray) -> bool:
 
 def is_normalised(X: Matrix) -> bool:
     """Rows of length 1, as TF-IDF gives, suit the stochastic solvers' steps and the dual solver."""
-    from sklearn.utils.extmath import row_norms
-
     return sparse.issparse(X) and bool(row_norms(X).max() < 1.001)
 
 

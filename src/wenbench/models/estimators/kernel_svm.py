@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import psutil
+from sklearn.svm import SVC
 
 from wenbench.core.errors import UserError, need_choice, need_positive, need_whole
 from wenbench.core.parallel import map_threads
@@ -18,7 +19,9 @@ from wenbench.models.heads.linear import LinearHead
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class KernelMachine(KernelSettings, Estimator):
-    """`approximate` is a number of landmark rows that stand in for all (Nyström's method)."""
+    """`approximate` is a number of landmark rows that stand in for all (Nyström's method;
+    Williams and Seeger 2001).
+    """
 
     approximate: int | None = None
     random_state: int = 0
@@ -37,9 +40,6 @@ class KernelMachine(KernelSettings, Estimator):
                 f"{free / 2**30:.1f} GB is free.\n{fix} for an approximate one, or use model=svm."
             )
 
-    def head(self) -> KernelHead:
-        return self.head_
-
     def _cells_at_once(self, targets: np.ndarray) -> int:
         rows = len(targets)
         return rows * min(rows, 4 * self.approximate if self.approximate else rows)
@@ -52,12 +52,14 @@ class KernelMachine(KernelSettings, Estimator):
         """Keep only the rows of `X` that have a weight: the support vectors."""
         support = np.flatnonzero(head.weights.any(axis=1))
         used = LinearHead(head.weights[support], head.bias, pairwise=head.pairwise)
-        self.head_: KernelHead = KernelHead(Kernel(X[support], kernel.settings), used)
+        self.head_ = KernelHead(Kernel(X[support], kernel.settings), used)
         return self
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class KernelSVM(KernelMachine):
+    """A soft-margin SVM (Cortes and Vapnik 1995), solved by libsvm."""
+
     has_margin = True
 
     C: float = 1.0
@@ -78,7 +80,7 @@ class KernelSVM(KernelMachine):
         kernel = Kernel(X, settings)
         gram = kernel.to(X)
         if self.multiclass == "ovo" and len(self.classes_) > 2:
-            return self._keep(X, kernel, _duels(self._solve(gram, y), len(y)))
+            return self._keep(X, kernel, _one_vs_one(self._solve(gram, y), len(y)))
         targets = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         weights, bias = np.zeros((len(y), len(targets))), np.zeros(len(targets))
         for column, svc in enumerate(map_threads(lambda t: self._solve(gram, y == t), targets)):
@@ -86,8 +88,6 @@ class KernelSVM(KernelMachine):
         return self._keep(X, kernel, LinearHead(weights, bias))
 
     def _solve(self, gram: np.ndarray, y: np.ndarray) -> Any:
-        from sklearn.svm import SVC
-
         return SVC(kernel="precomputed", C=self.C, class_weight=self.class_weight).fit(gram, y)
 
     def _fit_approximately(self, X: Matrix, y: np.ndarray, kernel: Kernel) -> Self:
@@ -95,12 +95,12 @@ class KernelSVM(KernelMachine):
         strong = strengths > 1e-8 * strengths.max()
         whitening = directions[:, strong] / np.sqrt(strengths[strong])
         svm = LinearSVM(C=self.C, class_weight=self.class_weight, multiclass=self.multiclass)
-        head = svm.fit(kernel.to(X) @ whitening, y).head()
+        head = svm.fit(kernel.to(X) @ whitening, y).head_
         unwhitened = LinearHead(whitening @ head.weights, head.bias, pairwise=head.pairwise)
         return self._keep(kernel.rows, kernel, unwhitened)
 
 
-def _duels(svc: Any, rows: int) -> LinearHead:
+def _one_vs_one(svc: Any, rows: int) -> LinearHead:
     """Spread libsvm's packed coefficients over one column for each pair of classes."""
     pairs = list(combinations(range(len(svc.classes_)), 2))
     class_of = np.repeat(np.arange(len(svc.classes_)), svc.n_support_)

@@ -5,6 +5,8 @@ from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
+from sklearn.linear_model import SGDClassifier
+from sklearn.svm import LinearSVC
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.core.parallel import thread_count
@@ -16,7 +18,7 @@ from wenbench.models.heads.linear import LinearHead
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class LinearSVM(Estimator):
-    """Squared hinge loss with an L2 penalty. `epochs` is for the solver "sgd"."""
+    """Squared hinge loss and an L2 penalty (Fan et al. 2008). `epochs` is for the solver "sgd"."""
 
     has_margin = True
 
@@ -37,24 +39,18 @@ class LinearSVM(Estimator):
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
         if self.multiclass == "ovr" or len(self.classes_) == 2:
-            self.head_ = LinearHead.of(self._solve(X, y))
+            self.head_: LinearHead = LinearHead.of(self._solve(X, y))
             return self
         pairs = list(combinations(self.classes_, 2))
         weights, bias = np.empty((X.shape[1], len(pairs)), np.float32), np.empty(len(pairs))
         for column, (first, second) in enumerate(track(pairs, "Pairs of classes")):
             rows = np.flatnonzero((y == first) | (y == second))
-            duel = self._solve(X[rows], y[rows] == first)
-            weights[:, column], bias[column] = duel.coef_[0], duel.intercept_[0]
+            pair = self._solve(X[rows], y[rows] == first)
+            weights[:, column], bias[column] = pair.coef_[0], pair.intercept_[0]
         self.head_ = LinearHead(weights, bias, pairwise=True)
         return self
 
-    def head(self) -> LinearHead:
-        return self.head_
-
     def _solve(self, X: Matrix, y: np.ndarray) -> Any:
-        from sklearn.linear_model import SGDClassifier
-        from sklearn.svm import LinearSVC
-
         shared = {"class_weight": self.class_weight, "random_state": self.random_state}
         normalised = is_normalised(X)
         if self.solver == "sgd" or (self.solver == "auto" and normalised and is_large(X, y)):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
@@ -32,8 +33,6 @@ class Logistic(Estimator):
         need_whole("model.max_iter", self.max_iter, 1)
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        from sklearn.linear_model import LogisticRegression
-
         solver = self.solver
         if solver == "auto":
             # Class weights, like long rows, make SAGA's steps unsteady.
@@ -43,6 +42,3 @@ class Logistic(Estimator):
         fitted = LogisticRegression(**settings).fit(X, y)
         self.classes_, self.head_ = fitted.classes_, LinearHead.of(fitted)
         return self
-
-    def head(self) -> LinearHead:
-        return self.head_

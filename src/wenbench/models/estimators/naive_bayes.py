@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
@@ -14,10 +14,11 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from wenbench.core.errors import need_positive
 from wenbench.features.counting.term_scores import class_totals
 from wenbench.features.counting.weights import TermWeighter, check_relevance
+from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads.linear import LinearHead
 
 
-class NaiveBayes(ClassifierMixin, BaseEstimator):
+class NaiveBayes(ClassifierMixin, Estimator):
     """Takes term counts. `alpha` is added to each term's total in each class."""
 
     def __init__(self, alpha: float = 1.0, fit_prior: bool = True) -> None:
@@ -41,9 +42,11 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.class_log_prior_ = np.log(prior / prior.sum())
         return self._smooth()
 
-    def smoothed(self, alpha: float) -> Self:
-        """A fitted copy with another `alpha`, without counting again."""
-        return copy.copy(self).set_params(alpha=alpha)._smooth()
+    def refitted(self, settings: dict[str, Any], X: Any, y: Any) -> Self:
+        """Another `alpha` needs no counting again."""
+        if set(settings) == {"alpha"} and "feature_count_" in vars(self):
+            return copy.copy(self).set_params(**settings)._smooth()
+        return super().refitted(settings, X, y)
 
     def predict(self, X: Any) -> np.ndarray:
         winners = self.predict_log_proba(X).argmax(axis=1)

@@ -5,20 +5,20 @@ from typing import Literal, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import normalize
 
 from wenbench.core.errors import need_choice, need_whole
 from wenbench.core.parallel import thread_count
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads.neighbours import NeighbourHead
-from wenbench.models.heads.stock import Head, StockHead
+from wenbench.models.heads.stock import StockHead
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Neighbours(Estimator):
     """`metric="auto"` is cosine for terms, by which an empty text is nobody's neighbour."""
-
-    library = "sklearn.neighbors"
 
     n_neighbors: int | Literal["auto"] = "auto"
     weights: str = "distance"
@@ -30,22 +30,16 @@ class Neighbours(Estimator):
         need_choice("model.metric", self.metric, "auto", "cosine", "euclidean", "manhattan")
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        from sklearn.neighbors import KNeighborsClassifier
-        from sklearn.preprocessing import normalize
-
         self.classes_, targets = np.unique(y, return_inverse=True)
         wanted = round(len(y) ** 0.3) if self.n_neighbors == "auto" else self.n_neighbors
         count, by_distance = min(wanted, len(y)), self.weights == "distance"
         suited = "cosine" if sparse.issparse(X) else "euclidean"
         metric = suited if self.metric == "auto" else self.metric
         if metric == "cosine":
-            self.head_: Head = NeighbourHead(normalize(X), targets, count, by_distance)
+            self.head_ = NeighbourHead(normalize(X), targets, count, by_distance)
         else:
             search = KNeighborsClassifier(
                 count, weights=self.weights, metric=metric, algorithm="brute", n_jobs=thread_count()
             )
-            self.head_ = StockHead(search.fit(X, y))
+            self.head_ = StockHead(search.fit(X, y), self.classes_)
         return self
-
-    def head(self) -> Head:
-        return self.head_

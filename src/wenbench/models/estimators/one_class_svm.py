@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from sklearn.svm import OneClassSVM
 
 from wenbench.core.errors import need
 from wenbench.features.stage import Matrix
@@ -16,7 +17,7 @@ _FOLDS = 5
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class OneClassDetectors(KernelMachine):
-    """Each detector is meant to turn away the share `nu` of its own class."""
+    """Each detector is meant to turn away the share `nu` of its class (Schölkopf et al. 2001)."""
 
     nu: float = 0.1
 
@@ -46,8 +47,6 @@ class OneClassDetectors(KernelMachine):
 
     def _solve(self, gram: np.ndarray) -> np.ndarray:
         """Each row's weight. They add up to 1, so that folds of different sizes compare."""
-        from sklearn.svm import OneClassSVM
-
         svm = OneClassSVM(kernel="precomputed", nu=self.nu).fit(gram)
         weights = np.zeros(len(gram))
         weights[svm.support_] = svm.dual_coef_[0]

@@ -35,15 +35,16 @@ class LinearHead:
         return cls(weights, np.broadcast_to(estimator.intercept_, weights.shape[1]))
 
     def scores(self, matrix: Matrix) -> np.ndarray:
+        """[row, class], from [row, feature]."""
         matrix = self.weighted(matrix).astype(self.weights.dtype, copy=False)
         outputs = matrix @ self.weights + self.bias
-        return _scores_from_duels(outputs) if self.pairwise else one_per_class(outputs)
+        return _one_vs_one_scores(outputs) if self.pairwise else one_per_class(outputs)
 
     def weighted(self, matrix: Matrix) -> Matrix:
         return self.weighter.transform(sparse.csr_array(matrix)) if self.weighter else matrix
 
-    def pull(self, columns: np.ndarray) -> np.ndarray:
-        """How much a unit of each column speaks for each class, against the other classes."""
+    def contrasts(self, columns: np.ndarray) -> np.ndarray:
+        """[column, class]: a class's weight, less the mean of the other classes' weights."""
         weights = self.weights[columns]
         if self.pairwise:
             classes = _classes_in(weights.shape[1])
@@ -75,10 +76,10 @@ def _classes_in(pairs: int) -> int:
     return (1 + math.isqrt(1 + 8 * pairs)) // 2
 
 
-def _scores_from_duels(margins: np.ndarray) -> np.ndarray:
-    """A class scores its narrowest duel, which calibrates better than a count of votes.
+def _one_vs_one_scores(margins: np.ndarray) -> np.ndarray:
+    """A class scores its smallest pairwise margin, which calibrates better than a count of votes.
 
-    Where no class wins all its duels, the one with most votes is put on top, as libsvm would.
+    Where no class beats all the others, the one with most votes is put on top, as libsvm would.
     """
     classes = _classes_in(margins.shape[1])
     first, second = np.triu_indices(classes, 1)

@@ -22,10 +22,12 @@ class StockHead:
     """Any other scikit-learn classifier. skops saves it, without pickle."""
 
     estimator: Any
+    classes: np.ndarray
 
     def scores(self, matrix: Matrix) -> np.ndarray:
+        """[row, class], from the estimator's probabilities or else its decision function."""
         if not matrix.shape[0]:
-            return np.empty((0, len(self.estimator.classes_)))
+            return np.empty((0, len(self.classes)))
         if hasattr(self.estimator, "predict_proba"):
             return scores_from_shares(self.estimator.predict_proba(matrix))
         return one_per_class(self.estimator.decision_function(matrix).reshape(matrix.shape[0], -1))
@@ -45,15 +47,8 @@ class StockHead:
     def from_state(cls, state: State) -> Self:
         import skops.io
 
-        return cls(skops.io.loads(state["skops"].tobytes(), trusted=list(_TRUSTED)))
+        estimator = skops.io.loads(state["skops"].tobytes(), trusted=list(_TRUSTED))
+        return cls(estimator, estimator.classes_)
 
 
 Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | StockHead
-
-
-def head_of(estimator: Any) -> Head:
-    if hasattr(estimator, "head"):
-        return estimator.head()
-    if type(estimator).__module__.startswith("sklearn.linear_model"):
-        return LinearHead.of(estimator)
-    return StockHead(estimator)

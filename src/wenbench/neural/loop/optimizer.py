@@ -32,7 +32,7 @@ class Optimizer:
         return [*self.means, *self.squares, *self.steps, *(bag.squares for bag in self.bags)]
 
     @torch.no_grad()
-    def step(self, pace: float) -> None:
+    def step(self, lr_scale: float) -> None:
         gradients = {
             n: each.grad for n, each in enumerate(self.parameters) if each.grad is not None
         }
@@ -51,13 +51,13 @@ class Optimizer:
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
-            lr=pace * self.recipe.learning_rate,
+            lr=lr_scale * self.recipe.learning_rate,
             weight_decay=self.recipe.weight_decay,
             eps=1e-8,
             maximize=False,
         )
         for bag in self.bags:
-            bag.learn(pace)
+            bag.learn(lr_scale)
 
     def zero_grad(self) -> None:
         for each in self.parameters:

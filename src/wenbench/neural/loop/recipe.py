@@ -32,7 +32,7 @@ class Recipe:
         epochs = self.epochs or max(3, round(self.epoch_scale * (pieces / texts) ** 0.2))
         return Plan(epochs, batch_size, self.patience or max(3, epochs // 2))
 
-    def pace(self, progress: float) -> float:
+    def schedule(self, progress: float) -> float:
         """The share of the learning rate that is used: one cycle, up and then down to zero."""
         if progress < self.warmup:
             return progress / self.warmup

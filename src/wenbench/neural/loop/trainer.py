@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from wenbench.core.errors import UserError
 from wenbench.core.progress import track
-from wenbench.features.ragged import PADDING, UNKNOWN, Ragged
+from wenbench.features.ragged import Ragged
 from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
 from wenbench.neural.branches import Branches
@@ -19,6 +19,7 @@ from wenbench.neural.loop.checkpoint import Checkpoint, Progress
 from wenbench.neural.loop.device import resolve_precision, seeded
 from wenbench.neural.loop.optimizer import Optimizer
 from wenbench.neural.loop.recipe import Recipe
+from wenbench.neural.modules.embedding import drop_tokens
 
 # Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
 _FEWEST_TO_CHOOSE_BY = 30
@@ -87,15 +88,18 @@ class Trainer:
         batches = training_batches(lengths, self.plan.batch_size, rng)
         total = torch.zeros((), device=self.device)
         for step, rows in enumerate(track(batches, f"Epoch {epoch}/{self.plan.epochs}")):
-            batch = [self._drop_tokens(each.padded(rows), rng) for each in inputs]
+            batch = [
+                drop_tokens(each.padded(rows), self.recipe.token_dropout, rng) for each in inputs
+            ]
             done = (epoch - 1 + (step + 0.5) / len(batches)) / self.plan.epochs
-            total += len(rows) * self._step(batch, self.train.targets[rows], self.recipe.pace(done))
-        loss = total.item() / len(self.train.targets)
-        if not math.isfinite(loss):
+            loss = self._step(batch, self.train.targets[rows], self.recipe.schedule(done))
+            total += len(rows) * loss
+        mean_loss = total.item() / len(self.train.targets)
+        if not math.isfinite(mean_loss):
             raise UserError(f"Training diverged in epoch {epoch}. Lower model.learning_rate.")
-        return {"loss/train": loss}
+        return {"loss/train": mean_loss}
 
-    def _step(self, batch: list[np.ndarray], targets: np.ndarray, pace: float) -> torch.Tensor:
+    def _step(self, batch: list[np.ndarray], targets: np.ndarray, lr_scale: float) -> torch.Tensor:
         half = self.precision != "float32"
         with torch.autocast(self.device, getattr(torch, self.precision) if half else None, half):
             logits = self.network(batch)
@@ -103,17 +107,13 @@ class Trainer:
         loss = torch.stack([self._loss(branch, targets) for branch in logits])
         self.optimizer.zero_grad()
         self.scaler.scale(loss.sum()).backward()
-        self.scaler.step(self.optimizer, pace)
+        self.scaler.step(self.optimizer, lr_scale)
         self.scaler.update()
         return loss.detach().mean()
 
     def _loss(self, logits: torch.Tensor, targets: np.ndarray) -> torch.Tensor:
         wanted = torch.tensor(targets, dtype=torch.long, device=logits.device)
         return functional.cross_entropy(logits, wanted, label_smoothing=self.recipe.label_smoothing)
-
-    def _drop_tokens(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        ids[(rng.random(ids.shape) < self.recipe.token_dropout) & (ids != PADDING)] = UNKNOWN
-        return ids
 
     def _measure(self, scores: np.ndarray) -> dict[str, float]:
         targets = self.valid.targets

@@ -1,17 +1,16 @@
-"""The encoder that all the convolutional networks share: embed, convolve, max-pool."""
+"""The encoder that all the convolutional networks share: convolve, then max-pool."""
 
 from collections.abc import Sequence
 from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from wenbench.features.ragged import PADDING
 from wenbench.neural.modules.convolution import best_sums, distinct, tap_table, winners
+from wenbench.neural.modules.embedding import Embedding
 
-_INITIAL_SCALE = 0.1
 # The most numbers in the tables for prediction (256 MB). Past it, each batch makes its own.
 _LARGEST_TABLES = 1 << 26
 
@@ -20,21 +19,16 @@ class Encoder(nn.Module):
     """A window starts at every token and reads zeros past the end of its text."""
 
     def __init__(
-        self,
-        vocabulary: int,
-        embedding: int,
-        widths: Sequence[int],
-        filters: int,
-        convolution: str = "auto",
+        self, embedding: Embedding, widths: Sequence[int], filters: int, convolution: str = "auto"
     ) -> None:
         super().__init__()
         self.widths = list(widths)
         self.size = len(widths) * filters
         self.convolution = convolution
-        self.embedding = nn.Embedding(vocabulary, embedding, padding_idx=PADDING)
-        self.embedding.weight.data *= _INITIAL_SCALE
+        self.embedding = embedding
+        depth = embedding.embedding_dim
         self.weights = nn.ParameterList(
-            torch.empty(width, filters, embedding).uniform_(-1, 1) * (width * embedding) ** -0.5
+            torch.empty(width, filters, depth).uniform_(-1, 1) * (width * depth) ** -0.5
             for width in widths
         )
         self.bias = nn.Parameter(torch.zeros(self.size))
@@ -57,12 +51,6 @@ class Encoder(nn.Module):
         first = starts.gather(2, torch.cat(places, 1).view(len(ids), segments, -1))
         widths = ids.new_tensor(self.widths).repeat_interleave(self.size // len(self.widths))
         return first, torch.minimum(first + widths, (ids != PADDING).sum(1)[:, None, None])
-
-    @torch.no_grad()
-    def set_vectors(self, ids: list[int], vectors: np.ndarray) -> None:
-        """Start these tokens from pretrained vectors, brought to the scale of the others."""
-        spread = max(float(np.sqrt(np.mean(vectors**2))), 1e-12)
-        self.embedding.weight[ids] = torch.from_numpy(vectors) * (_INITIAL_SCALE / spread)
 
     def train(self, mode: bool = True) -> Self:
         self._tables = []

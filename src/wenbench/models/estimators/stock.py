@@ -1,0 +1,65 @@
+"""Any scikit-learn classifier, a user's own too, declaring what our estimators declare."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone, is_regressor
+from sklearn.utils import Tags, get_tags
+
+from wenbench.core.errors import UserError
+from wenbench.features.stage import Matrix
+from wenbench.models.estimators.base import Estimator
+from wenbench.models.heads.linear import LinearHead
+from wenbench.models.heads.stock import StockHead
+
+
+class Stock(Estimator):
+    """Its parameters are those of `estimator`."""
+
+    def __init__(self, estimator: Any) -> None:
+        check_classifier(estimator)
+        self.estimator = estimator
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return self.estimator.get_params(deep)
+
+    def set_params(self, **settings: Any) -> Self:
+        self.estimator.set_params(**settings)
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(clone(self.estimator))
+
+    def __sklearn_tags__(self) -> Tags:
+        return get_tags(self.estimator)
+
+    def check(self) -> None:
+        if hasattr(self.estimator, "_parameter_constraints"):
+            self.estimator._validate_params()
+
+    def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        self.estimator.fit(X, y)
+        self.classes_ = np.unique(y)
+        linear = type(self.estimator).__module__.startswith("sklearn.linear_model")
+        self.head_ = (
+            LinearHead.of(self.estimator) if linear else StockHead(self.estimator, self.classes_)
+        )
+        return self
+
+
+def check_classifier(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        raise UserError(f"Give an estimator, not its class: write {estimator.__name__}().")
+    if not isinstance(estimator, BaseEstimator):
+        cause = "it is no subclass of sklearn.base.BaseEstimator"
+    elif missing := [name for name in ("fit", "predict") if not hasattr(estimator, name)]:
+        cause = f"it has no method {missing[0]}"
+    elif is_regressor(estimator):
+        cause = "it is a regressor"
+    else:
+        return
+    raise UserError(f"{type(estimator).__name__} is not a scikit-learn classifier: {cause}.")
+
+
+def as_estimator(estimator: Any) -> Estimator:
+    return estimator if isinstance(estimator, Estimator) else Stock(estimator)
