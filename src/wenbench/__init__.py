@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wenbench.api import compare, train
-    from wenbench.comparison.winner import load
-    from wenbench.core.errors import UserError
-    from wenbench.features.tokenizer import Tokenizer
-    from wenbench.features.vectorizer import TextVectorizer
-    from wenbench.inference.classifier import Classifier
-    from wenbench.models.estimators.naive_bayes import WeightedNaiveBayes
+    from wenbench.api import compare as compare
+    from wenbench.api import train as train
+    from wenbench.comparison.winner import load as load
+    from wenbench.core.errors import UserError as UserError
+    from wenbench.features.tokenizer import Tokenizer as Tokenizer
+    from wenbench.features.vectorizer import TextVectorizer as TextVectorizer
+    from wenbench.inference.classifier import Classifier as Classifier
+    from wenbench.models.estimators.naive_bayes import WeightedNaiveBayes as WeightedNaiveBayes
 
 # Imported on first use, so that `wenbench --help` doesn't wait for scikit-learn.
 _HOMES = {
@@ -23,16 +24,7 @@ _HOMES = {
     "load": "comparison.winner",
     "train": "api",
 }
-__all__ = [
-    "Classifier",
-    "TextVectorizer",
-    "Tokenizer",
-    "UserError",
-    "WeightedNaiveBayes",
-    "compare",
-    "load",
-    "train",
-]
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,6 @@
 """Training and comparing from Python, with the same configs and code as the command line."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast
@@ -19,13 +19,15 @@ from wenbench.launch.job import run_jobs
 from wenbench.reporting.report import leaderboard
 
 Data: TypeAlias = Raw | Path
+# A config's name, or names for scikit-learn estimators that take the texts themselves.
+Named: TypeAlias = str | Mapping[str, Any]
 
 
 def train(
     data: Data,
     labels: Iterable[Any] | None = None,
     *,
-    model: str = "svm",
+    model: Named = "svm",
     overrides: Sequence[str] = (),
 ) -> Classifier:
     """Train one model, as `train.py` does, but write nothing.
@@ -33,7 +35,7 @@ def train(
     `data` is texts with their `labels`, a DataFrame, or the path of a corpus. `overrides` are
     written as on the command line, such as "data.label=类别" or "model.C=0.5".
     """
-    config, *others = _configs(data, [f"model={model}", *as_list(overrides)])
+    config, *others = _configs(data, [model], overrides)
     if others:
         raise UserError("train() takes one value for each setting. Use compare() for several.")
     (outcome,) = run_jobs([config], partial(_dataset, data, labels))
@@ -46,24 +48,36 @@ def compare(
     data: Data,
     labels: Iterable[Any] | None = None,
     *,
-    models: Sequence[str] = ("svm", "nb", "weighted_nb"),
+    models: Sequence[Named] = ("svm", "nb", "weighted_nb"),
     overrides: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Train `models` on the same split and return the leaderboard. Arguments are as in `train`,
     and an override may list values to sweep, such as "seed=0,1,2".
     """
     labels = None if labels is None else list(labels)
-    configs = _configs(data, [f"model={','.join(as_list(models))}", *as_list(overrides)])
+    configs = _configs(data, as_list(models), overrides)
     outcomes = run_jobs(configs, partial(_dataset, data, labels))
     return leaderboard([(outcome.result, outcome.predictions) for outcome in outcomes])
 
 
-def _configs(data: Data, overrides: list[str]) -> list[Config]:
+def _configs(data: Data, models: Sequence[Named], overrides: Sequence[str]) -> list[Config]:
+    if not models or not all(isinstance(model, str | Mapping) for model in models):
+        raise UserError('Give models by name, as in ["svm", {"mine": pipeline}].')
+    names = [model for model in models if isinstance(model, str)]
+    own = [pair for model in models if isinstance(model, Mapping) for pair in model.items()]
+    if len({*names, *dict(own)}) < len(set(names)) + len(own):
+        raise UserError("Two of the models have the same name. Give each its own.")
+    # A config that has no settings lends its data and split to the user's estimators.
+    choices = ",".join(dict.fromkeys([*names, *["majority"] * bool(own)]))
     source = [f"data.path={data}"] if isinstance(data, str | Path) else []
-    lines = [quote_override(line) for line in [*source, *overrides]]
+    lines = [quote_override(line) for line in [*source, f"model={choices}", *as_list(overrides)]]
     if not any(line.startswith("data=") for line in lines):
         lines.insert(0, "data=custom")
-    return compose_jobs(Loader(), lines)
+    configs = compose_jobs(Loader(), lines)
+    lenders = [config for config in configs if config.model_name == "majority"]
+    if own and "majority" not in names:
+        configs = [config for config in configs if config.model_name != "majority"]
+    return configs + [each.with_estimator(str(name), one) for name, one in own for each in lenders]
 
 
 def _dataset(data: Data, labels: Iterable[Any] | None, config: Config) -> Dataset:

@@ -31,6 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, help="a CSV file to write, in place of printing")
     parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
     parser.add_argument("--explain", action="store_true", help="add what decided each label")
+    parser.add_argument(
+        "--trust",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="let the model import this module of yours",
+    )
     unclear = parser.add_argument_group("for an ambiguous file, as data.KEY in training")
     unclear.add_argument("--text", action="append", metavar="COLUMN", help="may be repeated")
     unclear.add_argument("--label", metavar="COLUMN")
@@ -49,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
     from wenbench.core.csv_files import csv_writer
     from wenbench.core.progress import track
 
-    classifier = load(args.run)
+    classifier = load(args.run, args.trust)
     labelled, rows, explained = [], 0, False
     with ExitStack() as stack:
         append = stack.enter_context(csv_writer(args.output)) if args.output else None

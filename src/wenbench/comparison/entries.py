@@ -153,6 +153,8 @@ def _settings(run: Run) -> dict[str, Any]:
             settings[key] = value
     settings |= provenance.get("choices", {})
     settings |= {"model": run.result["model"], "data": run.result["data"]["name"]}
+    if str(settings.get("model.network")).endswith(f".{settings['model']}"):
+        del settings["model.network"]  # a user's class, which the run is named after
     return {
         key: value
         for key, value in settings.items()

@@ -1,6 +1,7 @@
 """The saved model that a folder stands for: its own, or the best of a sweep."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 from wenbench.comparison.runs import Problem, asked_metric, find_runs, finished_result
@@ -12,21 +13,27 @@ from wenbench.results import MODEL_FOLDER, RESULT_FILE, read_result, validation_
 log = logging.getLogger(__name__)
 
 
-def load(path: str | Path) -> Classifier:
-    """Open a model folder, a run folder, or the run of a sweep that is best on validation."""
-    folder = Path(path).expanduser()
+def load(path: str | Path, trust: Sequence[str] = ()) -> Classifier:
+    """Open a model folder, a run folder, or the run of a sweep that is best on validation.
+
+    `trust` names the modules of your own that the model may import.
+    """
+    return Classifier.load(_model_folder(Path(path).expanduser()), trust)
+
+
+def _model_folder(folder: Path) -> Path:
     if not folder.is_dir():
         raise UserError(f"There is no folder {folder}. Give a run's folder, such as outputs/NAME.")
     if any((folder / name).exists() for name in storage.FILES):
-        return Classifier.load(folder)
+        return folder
     if (folder / MODEL_FOLDER).is_dir():
-        return Classifier.load(folder / MODEL_FOLDER)
+        return folder / MODEL_FOLDER
     if (folder / RESULT_FILE).exists():
         cause = read_result(folder).get("reason") or f"its {MODEL_FOLDER} folder is gone"
         raise UserError(f"The run in {folder} has no model: {cause}")
     best = best_on_validation(folder)
     log.info("Best on validation: %s", best)
-    return Classifier.load(best / MODEL_FOLDER)
+    return best / MODEL_FOLDER
 
 
 def best_on_validation(folder: Path) -> Path:

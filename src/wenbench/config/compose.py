@@ -14,9 +14,10 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from wenbench.config import checks, grid
-from wenbench.config.loader import Loader, as_typed, explained, plain
+from wenbench.config.loader import CONF, Loader, as_typed, explained, plain
 from wenbench.config.overrides import quote_override
 from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.own_code import import_own, is_own
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.results import Provenance
 
@@ -34,10 +35,27 @@ class Config:
     settings: dict[str, Any]
     choices: dict[str, str | None]
     overrides: list[str]
+    # An estimator that was handed to the Python API, in place of what `settings` describe.
+    estimator: Any = None
 
     @property
     def model_name(self) -> str:
-        return str(self.choices["model"])
+        """The config's name, or the class's where a user's network is put into a bundled config."""
+        name, network = str(self.choices["model"]), self.settings["model"].get("network")
+        bundled = (CONF / "model" / f"{name}.yaml").exists()
+        return network.rpartition(".")[2] if bundled and is_own(network) else name
+
+    @property
+    def own_classes(self) -> list[str]:
+        """The classes that the model names outside wenbench and scikit-learn."""
+        named = checks.flatten(self.settings["model"], "model.").items()
+        return [
+            path for key, path in named if key.endswith(("._target_", ".network")) and is_own(path)
+        ]
+
+    def with_estimator(self, name: str, estimator: Any) -> "Config":
+        settings = self.settings | {"model": {"estimator": repr(estimator)}}
+        return Config(settings, self.choices | {"model": name}, self.overrides, estimator)
 
     @property
     def flat(self) -> dict[str, Any]:
@@ -112,10 +130,18 @@ def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[s
     return members
 
 
-def build_model(settings: dict[str, Any]) -> "Model":
+def build_model(config: Config) -> "Model":
     """Constructors only store and validate, so what they raise is a mistake in the config."""
+    from wenbench.models.base import Model
+
+    if config.estimator is not None:
+        from wenbench.models.pipeline import PipelineModel
+
+        return PipelineModel(config.estimator)
+    for path in config.own_classes:
+        import_own(path)
     try:
-        return instantiate(settings, _convert_="all")
+        model = instantiate(config.settings["model"], _convert_="all")
     except InstantiationException as error:
         cause: BaseException = error
         while isinstance(cause, InstantiationException) and cause.__cause__:
@@ -126,6 +152,12 @@ def build_model(settings: dict[str, Any]) -> "Model":
         raise UserError(
             f"Can't build the model: {reason}\nCheck its keys with --cfg job."
         ) from error
+    if not isinstance(model, Model):
+        raise UserError(
+            f"{type(model).__name__} is no wenbench model. Name an estimator under "
+            "model.estimator._target_, as docs/extending.md shows."
+        )
+    return model
 
 
 def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
@@ -133,7 +165,7 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
 
     return Job(
         name=config.model_name,
-        make_model=functools.partial(build_model, config.settings["model"]),
+        make_model=functools.partial(build_model, config),
         split=config.split,
         review=config.settings["review"],
         seed=config.settings["seed"],
@@ -163,4 +195,8 @@ def check_jobs(configs: Sequence[Config], saving: bool, here: bool = True) -> No
         resolve_device(device)
     for config in {repr(config.settings["model"]): config for config in configs}.values():
         with contextlib.suppress(Unsuited):  # the job itself records that it is skipped
-            build_model(config.settings["model"])
+            model = build_model(config)
+            if saving:
+                from wenbench.models.kinds import check_savable
+
+                check_savable(model)

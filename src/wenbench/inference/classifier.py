@@ -10,8 +10,10 @@ import pandas as pd
 
 from wenbench.core import storage
 from wenbench.core.errors import UserError
+from wenbench.core.own_code import trusting
 from wenbench.data.columns.schema import Schema
 from wenbench.data.dataset import Inputs
+from wenbench.data.spec import as_list
 from wenbench.evaluation.calibration import probabilities
 from wenbench.evaluation.task import Task
 from wenbench.models.base import Model, Reason
@@ -95,11 +97,14 @@ class Classifier:
         storage.write_state(Path(folder).expanduser(), state)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, trust: Sequence[str] = ()) -> Self:
+        """`trust` names the modules of a user's own that the model may import."""
         try:
             state = storage.read_state(folder)
             schema = Schema.from_state(state["schema"])
-            return cls(unpack(state["model"]), Task(**state["task"]), schema, state["temperature"])
+            with trusting(as_list(trust)):
+                model = unpack(state["model"])
+            return cls(model, Task(**state["task"]), schema, state["temperature"])
         except UserError:
             raise
         except (KeyError, TypeError, ValueError) as error:

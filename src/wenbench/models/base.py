@@ -83,6 +83,9 @@ class Model(ABC):
         """The names of what is outside and of what is inside, if it is a single detector."""
         return None
 
+    def check_savable(self) -> None:  # noqa: B027 (most models have nothing to check)
+        """Refuse, before any training, what could not be saved after it."""
+
     @abstractmethod
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         """Learn from `train`; `valid`, which may be empty, serves only to make choices."""

@@ -75,6 +75,9 @@ class ClassicalModel(Model):
             return "This model needs counts of terms, so it can't take a table or vectors."
         return None
 
+    def check_savable(self) -> None:
+        self.estimator.check_savable()
+
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         self.encoder, refiner, estimator = self._parts_for(train, context)
         context.use_device("cpu")

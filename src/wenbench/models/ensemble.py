@@ -13,7 +13,7 @@ from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.models.base import FitContext, Labelled, Model, Reason, validation_scores
-from wenbench.models.kinds import pack, unpack
+from wenbench.models.kinds import check_savable, pack, unpack
 
 # The pull towards equal weights, in validation rows' worth of evidence.
 _PRIOR_STRENGTH = 5.0
@@ -32,6 +32,10 @@ class Ensemble(Model):
             if reason := member.skip_reason(inputs, labels):
                 return f"Its member {name}: {reason}"
         return None
+
+    def check_savable(self) -> None:
+        for member in self.members.values():
+            check_savable(member)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         known = valid.targets >= 0

@@ -5,6 +5,7 @@ from typing import Any
 
 from wenbench.core.errors import UserError
 from wenbench.core.storage import State
+from wenbench.models.base import Model
 
 # The names on the left are part of the saved format. The classes may move.
 KINDS = {
@@ -13,6 +14,7 @@ KINDS = {
     "majority": "wenbench.models.baselines.Majority",
     "weighted_sum": "wenbench.models.baselines.WeightedSum",
     "ensemble": "wenbench.models.ensemble.Ensemble",
+    "pipeline": "wenbench.models.pipeline.PipelineModel",
     "network": "wenbench.neural.model.NetworkModel",
     "bert": "wenbench.neural.bert.BertModel",
     "term_counter": "wenbench.features.counting.counts.TermCounter",
@@ -28,13 +30,22 @@ KINDS = {
 _NAMES = {path: kind for kind, path in KINDS.items()}
 
 
+def check_savable(model: Model) -> None:
+    _kind(model)
+    model.check_savable()
+
+
 def pack(part: Any) -> State:
-    path = f"{type(part).__module__}.{type(part).__name__}"
-    if path not in _NAMES:
-        raise UserError(f"{path} can't be saved yet. Add it to KINDS in wenbench/models/kinds.py.")
-    return {"kind": _NAMES[path], "state": part.state()}
+    return {"kind": _kind(part), "state": part.state()}
 
 
 def unpack(packed: State) -> Any:
     module, _, name = KINDS[packed["kind"]].rpartition(".")
     return getattr(import_module(module), name).from_state(packed["state"])
+
+
+def _kind(part: Any) -> str:
+    path = f"{type(part).__module__}.{type(part).__name__}"
+    if path not in _NAMES:
+        raise UserError(f"{path} can't be saved. Write it as a network or an estimator instead.")
+    return _NAMES[path]

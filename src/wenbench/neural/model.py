@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.own_code import is_own, require_trust
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.features.ragged import FIRST_TERM
@@ -27,7 +28,9 @@ _MOST_BIGRAMS = 1_000_000
 
 
 class NetworkModel(Model):
-    """`settings` are the fields of `Recipe` and the keyword arguments of the network."""
+    """`network` is a file's name in networks/, or a user's class such as `my_thesis.GatedCNN`.
+    `settings` are the fields of `Recipe` and the keyword arguments of the network.
+    """
 
     features_type: Any = Sequences
     features_choices = "chars or features=words"
@@ -41,6 +44,13 @@ class NetworkModel(Model):
         **settings: Any,
     ) -> None:
         check_settings(settings | {"bigrams": bigrams})
+        in_recipe = {field.name for field in fields(Recipe)} & settings.keys()
+        self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
+        if is_own(network):
+            from wenbench.neural.own_networks import settings_taken, try_out
+
+            settings = settings_taken(network, settings)
+            try_out(network, settings)
         convolves = "widths" in settings
         if not isinstance(features, self.features_type) or (convolves and features.longest > 1):
             raise Unsuited(
@@ -54,14 +64,18 @@ class NetworkModel(Model):
             self.features.append(
                 Sequences(features.tokenizer, "char", (2, 2), 1, _MOST_BIGRAMS, **limits)
             )
-        in_recipe = {field.name for field in fields(Recipe)} & settings.keys()
-        self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
         self.shape = settings
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         if isinstance(inputs, list):
             return None
         return f"{self.network} reads text, and this data is a table. Try model=svm."
+
+    def check_savable(self) -> None:
+        if is_own(self.network):
+            from wenbench.neural.own_networks import check_savable
+
+            check_savable(self.network, self.shape)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         texts, held_out = train.inputs, valid.inputs
@@ -115,6 +129,7 @@ class NetworkModel(Model):
         main, *others = state["features"]
         model = cls.__new__(cls)
         model.network, model.shape = state["network"], state["shape"]
+        require_trust([model.network] if is_own(model.network) else [])
         check_settings(model.shape)
         model.features = [cls.features_type.from_state(main), *map(Sequences.from_state, others)]
         with seeded(0):
@@ -123,7 +138,9 @@ class NetworkModel(Model):
         return model
 
     def _network_type(self) -> "type[Network]":
-        return find_network(self.network)
+        from wenbench.neural.own_networks import own_network
+
+        return own_network(self.network) if is_own(self.network) else find_network(self.network)
 
     def _build(self, classes: int) -> "Branches":
         from wenbench.neural.branches import Branches, bigram_branch

@@ -59,7 +59,7 @@ class ConvNetwork(Network):
 
     def summarise(self, pooled: Tensor) -> Tensor:
         """From [text, segment, feature] to [text, feature + extra_features]."""
-        raise NotImplementedError
+        raise NotImplementedError("a subclass of ConvNetwork must define summarise")
 
     def attention(self, pooled: Tensor) -> Tensor | None:
         """A weight for each pooled feature, in a network that has them."""

@@ -36,6 +36,9 @@ class Estimator(BaseEstimator):
     def check_memory(self, targets: np.ndarray) -> None:
         """Refuse training rows that are too many, before any features are made."""
 
+    def check_savable(self) -> None:
+        """Refuse, before any training, what could not be saved after it."""
+
     def refitted(self, settings: dict[str, Any], X: Matrix, y: np.ndarray) -> Self:
         """A copy with other `settings`, fitted on the same rows as this one, if this one is."""
         return clone(self).set_params(**settings).fit(X, y)

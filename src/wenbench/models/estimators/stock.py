@@ -1,16 +1,20 @@
 """Any scikit-learn classifier, a user's own too, declaring what our estimators declare."""
 
+import warnings
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.utils import Tags, get_tags
 
 from wenbench.core.errors import UserError
+from wenbench.core.own_code import is_own
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads.linear import LinearHead
-from wenbench.models.heads.stock import StockHead
+from wenbench.models.heads.stock import StockHead, to_skops
 
 
 class Stock(Estimator):
@@ -41,10 +45,25 @@ class Stock(Estimator):
         self.estimator.fit(X, y)
         self.classes_ = np.unique(y)
         linear = type(self.estimator).__module__.startswith("sklearn.linear_model")
-        self.head_ = (
-            LinearHead.of(self.estimator) if linear else StockHead(self.estimator, self.classes_)
-        )
+        stock = StockHead(self.estimator, self.classes_, ask_predict=self._is_own)
+        self.head_ = LinearHead.of(self.estimator) if linear else stock
         return self
+
+    def check_savable(self) -> None:
+        """What a fit adds must be savable too, so a user's class is tried on a few made-up rows."""
+        if not self._is_own:
+            return
+        to_skops(self.estimator)
+        trial = clone(self.estimator)
+        rows = np.random.default_rng(0).random((60, 8), np.float32)
+        # An estimator may well refuse such rows. Then saving itself has the last word.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            trial.fit(sparse.csr_array(rows), np.arange(len(rows)) % 2)
+        to_skops(trial)
+
+    @property
+    def _is_own(self) -> bool:
+        return is_own(f"{type(self.estimator).__module__}.")
 
 
 def check_classifier(estimator: Any) -> None:

@@ -88,7 +88,11 @@ def _one_vs_one_scores(margins: np.ndarray) -> np.ndarray:
         as_first, as_second = margins[:, first == own], margins[:, second == own]
         scores[:, own] = np.hstack([as_first, -as_second]).min(axis=1)
         votes[:, own] = (as_first > 0).sum(axis=1) + (as_second <= 0).sum(axis=1)
-    winners = votes.argmax(axis=1)
+    return put_on_top(scores, votes.argmax(axis=1))
+
+
+def put_on_top(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    """Raise each row's winner just above its highest score, in place."""
     overruled = np.flatnonzero(scores.argmax(axis=1) != winners)
     scores[overruled, winners[overruled]] = scores[overruled].max(axis=1) + 1e-6
     return scores

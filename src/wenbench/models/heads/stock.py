@@ -1,4 +1,4 @@
-"""What remains of a fitted estimator: something that scores a matrix and can be saved."""
+"""Any other scikit-learn classifier as a head. skops saves it, without pickle."""
 
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
@@ -7,48 +7,77 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 
 from wenbench.core.errors import UserError
+from wenbench.core.own_code import require_trust
 from wenbench.core.storage import State
-from wenbench.features.stage import Matrix
 from wenbench.models.heads.kernels import KernelHead
-from wenbench.models.heads.linear import LinearHead, one_per_class
+from wenbench.models.heads.linear import LinearHead, one_per_class, put_on_top
 from wenbench.models.heads.neighbours import NeighbourHead, scores_from_shares
 
 # Plain data that scikit-learn's estimators hold, and that skops asks about.
-_TRUSTED = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
+_PLAIN_DATA = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
 
 
 @dataclass
 class StockHead:
-    """Any other scikit-learn classifier. skops saves it, without pickle."""
+    """With `ask_predict`, the winner is what the estimator's `predict` says, which may apply a
+    threshold or a vote that its scores don't show.
+    """
 
     estimator: Any
     classes: np.ndarray
+    ask_predict: bool = False
 
-    def scores(self, matrix: Matrix) -> np.ndarray:
-        """[row, class], from the estimator's probabilities or else its decision function."""
-        if not matrix.shape[0]:
+    def scores(self, rows: Any) -> np.ndarray:
+        """[row, class], from probabilities, or else a decision function, or else the answers."""
+        if not (len(rows) if isinstance(rows, list) else rows.shape[0]):
             return np.empty((0, len(self.classes)))
-        if hasattr(self.estimator, "predict_proba"):
-            return scores_from_shares(self.estimator.predict_proba(matrix))
-        return one_per_class(self.estimator.decision_function(matrix).reshape(matrix.shape[0], -1))
+        estimator, scores = self.estimator, None
+        if hasattr(estimator, "predict_proba"):
+            scores = scores_from_shares(np.asarray(estimator.predict_proba(rows)))
+        elif hasattr(estimator, "decision_function"):
+            margins = np.asarray(estimator.decision_function(rows), float)
+            scores = one_per_class(margins.reshape(len(margins), -1))
+        if scores is not None and not self.ask_predict:
+            return scores
+        said = np.reshape(estimator.predict(rows), (-1, 1)) == self.classes
+        if not said.any(axis=1).all():
+            raise UserError(f"{type(estimator).__name__}.predict gave a label that training lacks.")
+        if scores is None or scores.shape != said.shape:
+            return scores_from_shares(said)
+        return put_on_top(scores.astype(float), said.argmax(axis=1))
 
     def state(self) -> State:
-        import skops.io
-
-        packed = skops.io.dumps(self.estimator, compression=ZIP_DEFLATED, compresslevel=1)
-        if unknown := set(skops.io.get_untrusted_types(data=packed)) - _TRUSTED:
-            raise UserError(
-                f"This estimator holds {', '.join(sorted(unknown))}, which could not be loaded "
-                "safely. If that is plain data, add it to _TRUSTED in wenbench/models/heads.py."
-            )
-        return {"skops": np.frombuffer(packed, np.uint8)}
+        packed = {"skops": np.frombuffer(to_skops(self.estimator), np.uint8)}
+        return packed | {"classes": self.classes.tolist(), "ask_predict": self.ask_predict}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         import skops.io
 
-        estimator = skops.io.loads(state["skops"].tobytes(), trusted=list(_TRUSTED))
-        return cls(estimator, estimator.classes_)
+        packed = state["skops"].tobytes()
+        types = skops.io.get_untrusted_types(data=packed)
+        require_trust(set(types) - _PLAIN_DATA)
+        estimator = skops.io.loads(packed, trusted=types)
+        classes = np.array(state["classes"]) if "classes" in state else estimator.classes_
+        return cls(estimator, classes, state.get("ask_predict", False))
 
 
 Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | StockHead
+
+
+def to_skops(estimator: Any) -> bytes:
+    """An archive that is known to load again, given trust in the code that it names."""
+    import skops.io
+
+    try:
+        packed = skops.io.dumps(estimator, compression=ZIP_DEFLATED, compresslevel=1)
+        if set(types := skops.io.get_untrusted_types(data=packed)) - _PLAIN_DATA:
+            skops.io.loads(packed, trusted=types)
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        raise UserError(
+            f"{type(estimator).__name__} can't be saved without pickle ({cause}).\n"
+            "Keep only arrays, plain values and importable classes and functions in it, or use "
+            "wenbench.compare(), which saves nothing."
+        ) from error
+    return packed
