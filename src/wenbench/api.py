@@ -1,22 +1,25 @@
 """Training and comparing from Python, with the same configs and code as the command line."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
 from wenbench.config.compose import Config, compose_jobs
-from wenbench.config.loader import Loader
+from wenbench.config.loader import Loader, own_hydra_state
 from wenbench.config.overrides import quote_override
 from wenbench.core.errors import UserError
+from wenbench.data.containers import as_column, as_rows, check_cells
 from wenbench.data.dataset import Dataset
 from wenbench.data.load import from_memory, load_dataset
 from wenbench.data.spec import as_list
-from wenbench.inference.classifier import Classifier, Raw, texts_or_table
+from wenbench.inference.classifier import Classifier, Raw
 from wenbench.launch.job import run_jobs
 from wenbench.reporting.report import leaderboard
+
+log = logging.getLogger(__name__)
 
 Data: TypeAlias = Raw | Path
 # A config's name, or names for scikit-learn estimators that take the texts themselves.
@@ -38,7 +41,7 @@ def train(
     config, *others = _configs(data, [model], overrides)
     if others:
         raise UserError("train() takes one value for each setting. Use compare() for several.")
-    (outcome,) = run_jobs([config], partial(_dataset, data, labels))
+    (outcome,) = run_jobs([config], _reader(data, labels))
     if outcome.error:
         raise outcome.error
     return cast(Classifier, outcome.classifier)
@@ -52,12 +55,21 @@ def compare(
     overrides: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Train `models` on the same split and return the leaderboard. Arguments are as in `train`,
-    and an override may list values to sweep, such as "seed=0,1,2".
+    and an override may list values to sweep, such as "seed=0,1,2". A model that fails is listed
+    with its `status` and `reason`, unless all fail.
     """
-    labels = None if labels is None else list(labels)
     configs = _configs(data, as_list(models), overrides)
-    outcomes = run_jobs(configs, partial(_dataset, data, labels))
-    return leaderboard([(outcome.result, outcome.predictions) for outcome in outcomes])
+    outcomes, errors = [], []
+    for outcome in run_jobs(configs, _reader(data, labels)):
+        outcomes.append(
+            (outcome.result, outcome.predictions)
+        )  # and not the models, which are large
+        if outcome.error and outcome.result["status"] == "failed":
+            log.warning("%s failed: %s", outcome.result["model"], outcome.result["reason"])
+            errors.append(outcome.error)
+    if len(errors) == len(outcomes):
+        raise errors[0]
+    return leaderboard(outcomes)
 
 
 def _configs(data: Data, models: Sequence[Named], overrides: Sequence[str]) -> list[Config]:
@@ -73,16 +85,27 @@ def _configs(data: Data, models: Sequence[Named], overrides: Sequence[str]) -> l
     lines = [quote_override(line) for line in [*source, f"model={choices}", *as_list(overrides)]]
     if not any(line.startswith("data=") for line in lines):
         lines.insert(0, "data=custom")
-    configs = compose_jobs(Loader(), lines)
+    with own_hydra_state():
+        configs = compose_jobs(Loader(), lines)
     lenders = [config for config in configs if config.model_name == "majority"]
     if own and "majority" not in names:
         configs = [config for config in configs if config.model_name != "majority"]
     return configs + [each.with_estimator(str(name), one) for name, one in own for each in lenders]
 
 
-def _dataset(data: Data, labels: Iterable[Any] | None, config: Config) -> Dataset:
-    if not isinstance(data, str | Path):
-        return from_memory(texts_or_table(data), labels, config.data)
-    if labels is not None:
-        raise UserError("A path brings its own labels. To give labels, give a list of texts too.")
-    return load_dataset(config.data)
+def _reader(data: Data, labels: Iterable[Any] | None) -> Callable[[Config], Dataset]:
+    if isinstance(data, str | Path):
+        if labels is not None:
+            raise UserError(
+                "A path brings its own labels. To give labels, give a list of texts too."
+            )
+        return lambda config: load_dataset(config.data)
+    rows, column = as_rows(data), None if labels is None else as_column(labels, "labels")
+
+    def read(config: Config) -> Dataset:
+        dataset = from_memory(rows, column, config.data)
+        if isinstance(rows, pd.DataFrame):
+            check_cells(rows, dataset.schema)
+        return dataset
+
+    return read

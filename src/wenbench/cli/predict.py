@@ -62,15 +62,13 @@ def run(args: argparse.Namespace) -> None:
         append = stack.enter_context(csv_writer(args.output)) if args.output else None
         batches = _batches(args, classifier)
         for batch in track(batches, "Batches") if append else batches:
-            scores = classifier.model.scores(batch.inputs)
+            scores = classifier.scores(batch.inputs)
             answers = pd.DataFrame(classifier.answers(scores, args.top))
             table = _as_shown(answers, classifier.calibrated)
             if args.explain:
                 table["explanation"] = [
                     "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)
-                    for reasons in classifier.model.explain(
-                        batch.inputs, scores.argmax(axis=1), _REASONS_SHOWN
-                    )
+                    for reasons in classifier.reasons(batch.inputs, scores, _REASONS_SHOWN)
                 ]
             if append:
                 append(_beside(batch.records, table))
@@ -80,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
             explained |= args.explain and any(table["explanation"])
             if batch.labels is not None:
                 answers["label"] = classifier.task.truth(batch.labels)
-                labelled.append(answers[batch.labels != ""])
+                labelled.append(answers[(batch.labels != "") & answers["predicted"].notna()])
         if not rows:
             raise UserError(f"{args.input or 'Standard input'} has nothing to classify.")
     if args.explain and not explained:
@@ -155,9 +153,9 @@ def _print(table: pd.DataFrame, records: pd.DataFrame) -> None:
     from wenbench.core.wording import one_line
 
     columns = [
-        [f"{value:.4f}" for value in column.tolist()]
+        [f"{value:.4f}" if value == value else "" for value in column.tolist()]
         if column.dtype.kind == "f"
-        else [cell if cell.isprintable() else one_line(cell) for cell in column.tolist()]
+        else [cell if cell.isprintable() else one_line(cell) for cell in column.fillna("").tolist()]
         for frame in (table, records)
         for _, column in frame.items()
     ]

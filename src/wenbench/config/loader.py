@@ -11,12 +11,15 @@ import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl, get_overrides_dirname
 from hydra._internal.utils import create_config_search_path
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, OverrideType
+from hydra.core.singleton import Singleton
 from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
+from omegaconf.basecontainer import BaseContainer
 from omegaconf.errors import OmegaConfBaseException
 
 from wenbench.core.errors import UserError
@@ -127,6 +130,22 @@ class Loader(ConfigLoaderImpl):
             f"There is no {group} called {choice}.{suggestion(str(choice), options)}\n"
             f"Choose from: {', '.join(options)}."
         )
+
+
+@contextmanager
+def own_hydra_state() -> Iterator[None]:
+    """Hydra keeps its state in globals, and the program that calls us may use Hydra itself."""
+    kinds = (HydraConfig, JobRuntime, version.VersionBase)
+    theirs = {kind: Singleton._instances.pop(kind, None) for kind in kinds}
+    resolvers = dict(BaseContainer._resolvers)
+    try:
+        yield
+    finally:
+        BaseContainer._resolvers = resolvers
+        for kind, instance in theirs.items():
+            Singleton._instances.pop(kind, None)
+            if instance is not None:
+                Singleton._instances[kind] = instance
 
 
 def plain(composed: DictConfig, resolve: bool) -> dict[str, Any]:

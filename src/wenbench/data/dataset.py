@@ -22,6 +22,13 @@ def take(inputs: Inputs, rows: np.ndarray) -> Inputs:
     return [inputs[row] for row in rows.tolist()]
 
 
+def blank_rows(inputs: Inputs) -> np.ndarray:
+    """A mask of the empty texts, or of the rows that have no value at all."""
+    if isinstance(inputs, pd.DataFrame):
+        return (inputs.isna() | (inputs == "")).all(axis=1).to_numpy()
+    return ~np.fromiter(map(bool, inputs), bool, len(inputs))
+
+
 @dataclass(frozen=True)
 class Split:
     """Row numbers of a dataset."""

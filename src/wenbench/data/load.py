@@ -15,7 +15,7 @@ from wenbench.data.columns.roles import find_roles
 from wenbench.data.columns.schema import Schema, as_records, clean_labels
 from wenbench.data.columns.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.columns.tables import find_features
-from wenbench.data.dataset import Dataset, Inputs, Split, take
+from wenbench.data.dataset import Dataset, Inputs, Split, blank_rows, take
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.formats.corpus import Corpus, Places, read_corpus
 from wenbench.data.formats.reading import Reading
@@ -153,10 +153,7 @@ def _whole_rows(
     audit: dict[str, int],
 ) -> np.ndarray:
     """Those of `rows` that have both an input and a label. The others are reported."""
-    if isinstance(inputs, pd.DataFrame):
-        content, empty = "values", (inputs.isna() | (inputs == "")).all(axis=1).to_numpy()
-    else:
-        content, empty = "text", ~np.fromiter(map(bool, inputs), bool, len(inputs))
+    content, empty = "text" if isinstance(inputs, list) else "values", blank_rows(inputs)
     unlabelled = (labels == "") & ~empty
     for key, lack, lacking in (("text", content, empty), ("label", "a label", unlabelled)):
         left_out = rows[lacking[rows]]

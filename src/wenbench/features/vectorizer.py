@@ -10,7 +10,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from wenbench.core.errors import UserError
-from wenbench.data.cells.cleaning import clean_texts
+from wenbench.data.cells.cleaning import cell_text, clean_texts
+from wenbench.data.containers import as_column
 from wenbench.features.terms import Terms
 
 
@@ -48,6 +49,4 @@ class TextVectorizer(Terms, TransformerMixin, BaseEstimator):
 
 
 def _cleaned(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
-        raise UserError("Pass a list or a single column of texts.")
-    return clean_texts(texts)
+    return clean_texts(map(cell_text, as_column(texts, "texts")))

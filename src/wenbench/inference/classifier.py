@@ -1,6 +1,6 @@
 """A trained model with all that it needs to classify raw input: cleaning, labels, calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -12,14 +12,15 @@ from wenbench.core import storage
 from wenbench.core.errors import UserError
 from wenbench.core.own_code import trusting
 from wenbench.data.columns.schema import Schema
-from wenbench.data.dataset import Inputs
+from wenbench.data.containers import as_rows, check_cells
+from wenbench.data.dataset import Inputs, blank_rows
 from wenbench.data.spec import as_list
 from wenbench.evaluation.calibration import probabilities
 from wenbench.evaluation.task import Task
 from wenbench.models.base import Model, Reason
 from wenbench.models.kinds import pack, unpack
 
-Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
+Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Classifier:
     def calibrated(self) -> bool:
         return self.temperature is not None
 
-    def predict(self, raw: Raw) -> list[str]:
-        """One label for each text, or for each row of a table."""
+    def predict(self, raw: Raw) -> list[str | None]:
+        """One label for each text, or for each row of a table. An empty one gets None."""
         return self.answers(self.decision_function(raw))["predicted"].tolist()
 
     def predict_proba(self, raw: Raw) -> np.ndarray:
@@ -53,12 +54,23 @@ class Classifier:
 
     def decision_function(self, raw: Raw) -> np.ndarray:
         """The model's own scores. The highest in a row wins."""
-        return self.model.scores(self._prepare(raw))
+        return self.scores(self._prepare(raw))
 
     def explain(self, raw: Raw, top: int = 5) -> list[list[Reason]]:
         """For each input, the terms or columns that spoke most for its predicted label."""
         inputs = self._prepare(raw)
-        return self.model.explain(inputs, self.model.scores(inputs).argmax(axis=1), top)
+        return self.reasons(inputs, self.scores(inputs), top)
+
+    def scores(self, inputs: Inputs) -> np.ndarray:
+        """Of cleaned inputs. An empty one says nothing about its label, so its scores are NaN."""
+        scores, blank = self.model.scores(inputs), blank_rows(inputs)
+        return np.where(blank[:, None], np.nan, scores) if blank.any() else scores
+
+    def reasons(self, inputs: Inputs, scores: np.ndarray, top: int) -> list[list[Reason]]:
+        found = self.model.explain(inputs, scores.argmax(axis=1), top)
+        return [
+            [] if blank else each for each, blank in zip(found, blank_rows(inputs), strict=True)
+        ]
 
     def confidences(self, scores: np.ndarray) -> np.ndarray:
         """Probabilities, or else signed distances from the boundary."""
@@ -73,18 +85,21 @@ class Classifier:
         where a label is positive, and `predicted_score` where the labels are grades.
         """
         labels, confidences = np.array(self.labels, dtype=object), self.confidences(scores)
-        best = scores.argmax(axis=1)
+        best, answered = scores.argmax(axis=1), ~np.isnan(scores[:, 0])
         ranked = np.argsort(-scores, axis=1, kind="stable").T[:top] if top > 1 else [best]
         columns = {}
         for rank, targets in enumerate(ranked, 1):
             suffix = f"_{rank}" if rank > 1 else ""
-            columns[f"predicted{suffix}"] = labels[targets]
+            columns[f"predicted{suffix}"] = np.where(answered, labels[targets], np.array(None))
             columns[f"confidence{suffix}"] = confidences[np.arange(len(scores)), targets]
         if self.task.positive in self.labels and len(self.labels) > 1:
             own = self.labels.index(str(self.task.positive))
             columns["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
         if worth := self.task.worth:
-            columns["predicted_score"] = np.array([worth[label] for label in self.labels])[best]
+            grades = np.array([worth[label] for label in self.labels])[best]
+            columns["predicted_score"] = (
+                grades if answered.all() else np.where(answered, grades, np.nan)
+            )
         return columns
 
     def save(self, folder: str | Path) -> None:
@@ -97,8 +112,11 @@ class Classifier:
         storage.write_state(Path(folder).expanduser(), state)
 
     @classmethod
-    def load(cls, folder: Path, trust: Sequence[str] = ()) -> Self:
+    def load(cls, folder: str | Path, trust: Sequence[str] = ()) -> Self:
         """`trust` names the modules of a user's own that the model may import."""
+        folder = Path(folder).expanduser()
+        if not any((folder / name).exists() for name in storage.FILES):
+            raise UserError(f"{folder} is no model's folder. wenbench.load() takes a run's too.")
         try:
             state = storage.read_state(folder)
             schema = Schema.from_state(state["schema"])
@@ -111,12 +129,7 @@ class Classifier:
             raise storage.damaged(folder, f"it holds a part that is unknown ({error})") from error
 
     def _prepare(self, raw: Raw) -> Inputs:
-        return self.schema.prepare(texts_or_table([raw] if isinstance(raw, str) else raw))
-
-
-def texts_or_table(rows: Any) -> list[str] | pd.DataFrame:
-    """Rows with several values each, such as a 2-D array's, are a table."""
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    rows = list(rows)
-    return pd.DataFrame(rows) if rows and pd.api.types.is_list_like(rows[0]) else rows
+        rows = as_rows(raw, self.schema)
+        if isinstance(rows, pd.DataFrame):
+            check_cells(rows, self.schema)
+        return self.schema.prepare(rows)
