@@ -66,7 +66,7 @@ def as_column(given: Any, what: str) -> list[Any]:
 
 def check_cells(table: pd.DataFrame, schema: Schema) -> None:
     """Columns that are read must hold plain values. The others may hold anything."""
-    theirs = list(as_records(table.iloc[:0]).columns)
+    theirs: list[Any] = list(as_records(table.iloc[:0]).columns)
     found = schema.find_columns(theirs)
     for column in found.keys() & set(schema.input_columns):
         cells: Any = table.iloc[:, theirs.index(found[column])]
