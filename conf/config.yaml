@@ -21,6 +21,7 @@ split:
   valid: 0.1
   test: 0.1
   folds: null
+  train_size: null  # draw so many rows to train and validate on; sweep it for a learning curve
 
 # How a classical model's setting is chosen when it is given as a list, as in model.C=[0.1,1,10].
 search:

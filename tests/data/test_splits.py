@@ -54,7 +54,7 @@ def test_sizes_are_fractions_or_row_counts(sizes, valid, test, expected):
     seed=st.integers(0, 9),
 )
 def test_twins_never_straddle_and_no_row_is_lost(rows, folds, seed):
-    rows += [(number, "a", False) for number in range(100, 106)]
+    rows += [(number, "ab"[number % 2], False) for number in range(100, 106)]
     texts = [f"ＮＥＷＳ  {number}" if wide else f"news {number}" for number, _, wide in rows]
     dataset = from_memory(texts, [label for _, label, _ in rows], DataSpec())
     splits = make_splits(dataset, SplitSpec(seed=seed, folds=folds))
@@ -75,6 +75,57 @@ def test_folds_are_stratified_and_carve_their_own_validation():
     for fold in make_splits(dataset, SplitSpec(folds=20)).folds:
         assert Counter(dataset.labels[fold.test]) == {"a": 15, "b": 2}
         assert len(fold.valid) == 32
+
+
+def test_a_jobs_seed_draws_new_folds_but_not_a_new_single_split():
+    def tested(seed, **spec):
+        splits = make_splits(of_sizes(a=60, b=40), SplitSpec(**spec), seed)
+        return {frozenset(fold.test.tolist()) for fold in splits.folds}
+
+    assert tested(1) == tested(2)
+    assert tested(1, folds=5) == tested(1, folds=5)
+    assert not tested(1, folds=5) & tested(2, folds=5)
+
+
+@pytest.mark.parametrize(("rare", "tested"), [(1, 0), (2, 2), (4, 4)])
+def test_a_class_may_have_fewer_rows_than_folds(rare, tested):
+    dataset = of_sizes(a=50, b=rare)
+    folds = make_splits(dataset, SplitSpec(folds=10)).folds
+    assert all(set(dataset.labels[fold.train]) == {"a", "b"} for fold in folds)
+    held_out = Counter(dataset.labels[np.concatenate([fold.test for fold in folds])])
+    assert (len(folds), held_out["a"], held_out["b"]) == (10, 50, tested)
+
+
+@pytest.mark.parametrize(("rare", "tested"), [(2, 0), (3, 1), (4, 1)])
+def test_a_class_of_three_groups_is_tested(rare, tested):
+    dataset = of_sizes(a=1000, b=rare)
+    [split] = make_splits(dataset, SplitSpec()).folds
+    assert Counter(dataset.labels[split.test]) == Counter(a=100 - tested, b=tested)
+    assert "b" in dataset.labels[split.train]
+
+
+def test_training_sets_are_nested_and_stratified_against_one_test_set():
+    dataset = of_sizes(a=700, b=290, c=10)
+    [whole] = make_splits(dataset, SplitSpec()).folds
+    sizes = (3, 20, 100, 899, 900)
+    drawn = [make_splits(dataset, SplitSpec(train_size=n), 1).folds[0] for n in sizes]
+    for size, split, larger in zip(sizes, drawn, [*drawn[1:], drawn[-1]], strict=True):
+        assert split.test.tolist() == whole.test.tolist()
+        assert len({*split.train, *split.valid} - {*split.test}) == size
+        assert {*split.train} <= {*larger.train} and {*split.valid} <= {*larger.valid}
+        assert set(dataset.labels[split.train]) == {"a", "b", "c"}
+    assert Counter(dataset.labels[drawn[2].train]) == {"a": 63, "b": 26, "c": 1}
+    [again] = make_splits(dataset, SplitSpec(train_size=100), 2).folds
+    assert again.test.tolist() == whole.test.tolist()
+    assert len({*again.train} & {*drawn[2].train}) < 30
+
+
+def test_a_training_size_leaves_the_given_validation_set_unused():
+    given = Split(np.arange(0, 100, 2), np.arange(1, 50, 2), np.arange(51, 100, 2))
+    dataset = replace(of_sizes(a=50, b=50), given=given)
+    [split] = make_splits(dataset, SplitSpec(train_size=50)).folds
+    assert sorted([*split.train, *split.valid]) == given.train.tolist()
+    assert (len(split.valid), split.test.tolist()) == (5, given.test.tolist())
 
 
 def test_a_given_test_set_stays_whole_and_its_twins_leave():
@@ -108,6 +159,8 @@ def test_equal_rows_of_a_table_are_not_duplicates():
         ({"a": 1, "b": 1}, SplitSpec(), "none can be held out"),
         ({"a": 2, "b": 2}, SplitSpec(folds=5), "fewer folds"),
         ({"a": 5, "b": 5}, SplitSpec(test=10), "nothing to train on"),
+        ({"a": 5, "b": 5}, SplitSpec(train_size=9), "more than the 8 rows"),
+        ({"a": 5, "b": 5}, SplitSpec(train_size=1), "too few for 2 classes"),
     ],
 )
 def test_too_little_data_is_refused(sizes, spec, words):

@@ -59,6 +59,11 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @property
+    def groups(self) -> np.ndarray:
+        """Numbered like `twins`: the rows that stay on one side of every split."""
+        return self.twins
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the inputs, the labels and the given split."""

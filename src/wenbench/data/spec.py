@@ -118,10 +118,17 @@ class SplitSpec:
     valid: float = 0.1
     test: float = 0.1
     folds: int | None = None
+    train_size: int | None = None
 
     def __post_init__(self) -> None:
         need_whole("split.seed", self.seed, 0)
         need_whole("split.folds", self.folds, 2, None)
+        need_whole("split.train_size", self.train_size, 1, None)
+        if self.folds is not None and self.train_size is not None:
+            raise UserError(
+                "split.train_size needs one fixed test set, so it can't go with split.folds. "
+                "Set split.folds=null."
+            )
         size = "a fraction such as 0.1, or a number of rows"
         need(_is_size(self.valid), "split.valid", self.valid, size)
         tested = _is_size(self.test) and (self.test > 0 or self.folds is not None)

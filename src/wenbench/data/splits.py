@@ -1,51 +1,46 @@
-"""Stratified, seeded splits and folds that keep twins on one side."""
+"""Stratified, seeded splits and folds that keep each group on one side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed
+from wenbench.data import stratify
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.duplicates import conflicting_groups, first_rows
 from wenbench.data.spec import SplitSpec
 
 _NO_ROWS = np.empty(0, np.int64)
+_NOTHING_TO_HOLD_OUT = (
+    "No class has two different examples, so none can be held out. "
+    "Add more data, or check the labels with `wenbench inspect`."
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Splits:
     # One split, or one for each fold.
-    folds: list[Split]
+    folds: list[Split] = field(default_factory=list)
     # With folds, what the saved model is fitted on: all the data, and no test part.
-    final: Split | None
-    audit: dict[str, int]
-    notes: list[str]
+    final: Split | None = None
+    audit: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
-def make_splits(dataset: Dataset, spec: SplitSpec) -> Splits:
-    splitter = _StratifiedGroups(dataset.twins, dataset.labels, spec.seed)
-    splits = Splits([], None, dict(dataset.audit), [])
-    _report_twins(dataset, splitter, splits)
-    everything = np.arange(len(dataset))
-    if spec.folds is not None:
-        if dataset.given is not None:
-            splits.notes.append("split.folds pools the corpus's own split and draws new folds.")
-        for held_out in splitter.folds(spec.folds):
-            rest = np.delete(everything, held_out)
-            splits.folds.append(splitter.complete(Split(rest, _NO_ROWS, held_out), spec.valid, 0))
-        final = splitter.complete(Split(everything, _NO_ROWS, _NO_ROWS), spec.valid, 0)
-        splits = Splits(splits.folds, final, splits.audit, splits.notes)
-    elif dataset.given is not None:
-        given = _without_overlap(dataset.given, splitter.groups, splits)
-        for part, rows in (("validation", given.valid), ("test", given.test)):
-            if not len(rows) and (part == "test" or spec.valid):
-                splits.notes.append(f"The corpus has no {part} set, so one is carved from train.")
-        splits.folds.append(splitter.complete(given, spec.valid, spec.test))
+def make_splits(dataset: Dataset, spec: SplitSpec, seed: int = 0) -> Splits:
+    """The job's `seed` draws the folds again, or the training set of `split.train_size`.
+
+    A single split's test set depends on `split.seed` alone.
+    """
+    splits = Splits(audit=dict(dataset.audit))
+    splitter = _Splitter(dataset, spec, splits)
+    _report_twins(dataset, splitter.targets, splits)
+    if spec.folds is None:
+        splits.folds = [splitter.single(seed)]
     else:
-        whole = Split(everything, _NO_ROWS, _NO_ROWS)
-        splits.folds.append(splitter.complete(whole, spec.valid, spec.test))
+        splits.folds, splits.final = splitter.folds(spec.folds, seed)
     _report_absent_classes(splitter, splits)
     return splits
 
@@ -54,68 +49,107 @@ def stratified_folds(
     groups: np.ndarray, targets: np.ndarray, count: int, seed: int
 ) -> list[np.ndarray]:
     """The held-out rows of up to `count` stratified folds. A group is never divided."""
-    splitter = _StratifiedGroups(groups, targets, seed)
-    return splitter.folds(min(count, len(splitter.first_rows)))
+    numbered = pd.factorize(groups)[0], pd.factorize(targets)[0]
+    if folds := stratify.deal(*numbered, count, np.random.default_rng(seed)):
+        return folds
+    raise UserError(_NOTHING_TO_HOLD_OUT)
 
 
-class _StratifiedGroups:
-    """Draws whole groups of twins at random, in proportion to the classes."""
+class _Splitter:
+    """Makes each design's parts, and says in `report` what it did."""
 
-    def __init__(self, groups: np.ndarray, labels: np.ndarray, seed: int) -> None:
-        self.targets, self.labels = pd.factorize(labels)
-        self.groups = pd.factorize(groups)[0]
-        self.first_rows = first_rows(self.groups)
-        self.random = np.random.default_rng(seed)
+    def __init__(self, dataset: Dataset, spec: SplitSpec, report: Splits) -> None:
+        self.dataset, self.spec, self.report = dataset, spec, report
+        self.targets, self.labels = pd.factorize(dataset.labels)
+        self.whole = Split(np.arange(len(dataset)), _NO_ROWS, _NO_ROWS)
+        self.random = np.random.default_rng(spec.seed)
 
-    def complete(self, split: Split, valid: float, test: float) -> Split:
-        """Carve from train the parts that `split` lacks."""
+    def single(self, seed: int) -> Split:
+        split = self.whole if self.dataset.given is None else self._given(self.dataset.given)
         total = len(split.train)
-        train, valid_rows, test_rows = split.train, split.valid, split.test
-        if test and not len(test_rows):
-            train, test_rows = self._carve(train, _row_count("test", test, total, len(train)))
-            if not len(test_rows):
-                raise UserError(
-                    "No class has two different examples, so none can be held out to test on. "
-                    "Add more data, or check the labels with `wenbench inspect`."
-                )
-        if valid and not len(valid_rows):
-            train, valid_rows = self._carve(train, _row_count("valid", valid, total, len(train)))
-        return Split(train, valid_rows, test_rows)
+        if not len(split.test):
+            wanted = _row_count("test", self.spec.test, total, total)
+            train, test = self._carve(split.train, wanted, every_class=True)
+            if not len(test):
+                raise UserError(_NOTHING_TO_HOLD_OUT)
+            split = replace(split, train=train, test=test)
+        if self.spec.train_size is not None:
+            return self._of_size(split, self.spec.train_size, seed)
+        return split if len(split.valid) else self._with_validation(split, total)
 
-    def folds(self, count: int) -> list[np.ndarray]:
-        groups, classes, sizes = self._shuffled(np.arange(len(self.groups)))
-        if count > len(groups):
+    def folds(self, count: int, seed: int) -> tuple[list[Split], Split]:
+        """A split for each fold, and one of all the rows."""
+        groups, rows = self.dataset.groups, self.whole.train
+        if count > (different := groups.max() + 1):
             raise UserError(
-                f"split.folds={count} is more than the {counted(len(groups), 'different example')} "
+                f"split.folds={count} is more than the {counted(different, 'different example')} "
                 "in the data. Use fewer folds."
             )
-        fold_of = np.empty(len(groups), np.int64)
-        fold_of[groups[np.lexsort((-sizes, classes))]] = np.arange(len(groups)) % count
-        fold_of_row = fold_of[self.groups]
-        return [np.flatnonzero(fold_of_row == fold) for fold in range(count)]
+        if self.dataset.given is not None:
+            self.report.notes.append(
+                "split.folds pools the corpus's own split and draws new folds."
+            )
+        self.random = np.random.default_rng([self.spec.seed, seed])
+        if not (held_out := stratify.deal(groups, self.targets, count, self.random)):
+            raise UserError(_NOTHING_TO_HOLD_OUT)
+        splits = [Split(np.delete(rows, test), _NO_ROWS, test) for test in held_out]
+        *folds, final = (self._with_validation(s, len(s.train)) for s in [*splits, self.whole])
+        return folds, final
 
-    def _shuffled(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The groups among `rows` in a random order, with the class and the size of each."""
-        sizes = np.bincount(self.groups[rows])
-        groups = self.random.permutation(np.flatnonzero(sizes))
-        return groups, self.targets[self.first_rows[groups]], sizes[groups]
+    def _given(self, given: Split) -> Split:
+        given = _without_overlap(given, self.dataset.twins, self.report)
+        notes = self.report.notes
+        if len(given.valid) and self.spec.train_size:
+            notes.append("With split.train_size, the corpus's own validation set is not used.")
+        for part, rows in (("validation", given.valid), ("test", given.test)):
+            if not len(rows) and (part == "test" or self.spec.valid):
+                notes.append(f"The corpus has no {part} set, so one is carved from train.")
+        return given
 
-    def _carve(self, rows: np.ndarray, wanted: int) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that stay, and `wanted` rows (or as near as twins allow) that go."""
-        groups, classes, sizes = self._shuffled(rows)
-        # Ordered by how far through its class each group lies, any prefix is stratified.
-        reached = pd.Series(sizes).groupby(classes).cumsum().to_numpy()
-        class_sizes = np.bincount(classes, sizes)[classes]
-        order = np.argsort((reached - sizes / 2) / class_sizes, kind="stable")
-        # A class's last group always stays, so that train has every class.
-        order = order[(reached < class_sizes)[order]]
-        fitting = np.count_nonzero(np.cumsum(sizes[order]) - sizes[order] / 2 <= wanted)
-        goes = np.isin(self.groups[rows], groups[order[: max(1, int(fitting))]])
+    def _with_validation(self, split: Split, total: int) -> Split:
+        wanted = _row_count("valid", self.spec.valid, total, len(split.train))
+        return Split(*self._carve(split.train, wanted), split.test)
+
+    def _of_size(self, split: Split, size: int, seed: int) -> Split:
+        """Train and validation are each the start of one order, so that sizes are nested."""
+        self.random = np.random.default_rng([self.spec.seed, seed, 1])
+        for_valid = _row_count("valid", self.spec.valid, size, size)
+        pool = self._with_validation(split, len(split.train))
+        available, classes = len(pool.train) + len(pool.valid), np.unique(self.targets[pool.train])
+        if size > available:
+            raise UserError(
+                f"split.train_size={size} is more than the {counted(available, 'row')} that there "
+                "are to train and validate on. Make it smaller."
+            )
+        if size < len(classes):
+            raise UserError(
+                f"split.train_size={size} is too few for {counted(len(classes), 'class')}. "
+                "Make it larger."
+            )
+        for_valid = min(for_valid, len(pool.valid), size - len(classes))
+        for_train = min(size - for_valid, len(pool.train))
+        train = self._shuffled(pool.train, classes)[:for_train]
+        valid = self._shuffled(pool.valid, _NO_ROWS)[: size - for_train]
+        self.report.notes.append(f"split.train_size draws {size:,} of {counted(available, 'row')}.")
+        return Split(np.sort(train), np.sort(valid), split.test)
+
+    def _shuffled(self, rows: np.ndarray, leading: np.ndarray) -> np.ndarray:
+        rows = self.random.permutation(rows)
+        return rows[stratify.stratified_order(self.targets[rows], leading)]
+
+    def _carve(
+        self, rows: np.ndarray, wanted: int, every_class: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that stay, and about `wanted` rows that go."""
+        if not wanted:
+            return rows, _NO_ROWS
+        groups, targets = self.dataset.groups[rows], self.targets[rows]
+        goes = stratify.carve(groups, targets, wanted, self.random, every_class)
         return rows[~goes], rows[goes]
 
 
 def _row_count(part: str, size: float, total: int, left: int) -> int:
-    if size < 1:
+    if 0 < size < 1:
         return max(1, round(size * total))
     if size >= left:
         raise UserError(
@@ -145,20 +179,21 @@ def _without_overlap(given: Split, groups: np.ndarray, splits: Splits) -> Split:
     return Split(train, valid, given.test)
 
 
-def _report_twins(dataset: Dataset, splitter: _StratifiedGroups, splits: Splits) -> None:
-    duplicates = len(dataset) - len(splitter.first_rows)
-    conflicts = conflicting_groups(splitter.groups, splitter.targets)
+def _report_twins(dataset: Dataset, targets: np.ndarray, splits: Splits) -> None:
+    firsts = first_rows(dataset.twins)
+    duplicates = len(dataset) - len(firsts)
+    conflicts = conflicting_groups(dataset.twins, targets)
     splits.audit.update(duplicates=duplicates, conflicts=len(conflicts))
     if duplicates:
         splits.notes.append(
             f"{counted(duplicates, 'duplicate text')}; twins never straddle a split."
         )
     if len(conflicts):
-        where = at(dataset.places, splitter.first_rows[conflicts])
+        where = at(dataset.places, firsts[conflicts])
         splits.notes.append(f"{counted(len(conflicts), 'text')} with conflicting labels: {where}")
 
 
-def _report_absent_classes(splitter: _StratifiedGroups, splits: Splits) -> None:
+def _report_absent_classes(splitter: _Splitter, splits: Splits) -> None:
     def sizes(rows: np.ndarray) -> np.ndarray:
         return np.bincount(splitter.targets[rows], minlength=len(splitter.labels))
 

@@ -47,7 +47,7 @@ def fit(
     model: Model, dataset: Dataset, split: Split, task: Task, context: FitContext
 ) -> tuple[Classifier, Fit]:
     """The test rows are touched once, after everything has been chosen."""
-    everything = Labelled(dataset.inputs, task.targets(dataset.labels), dataset.twins)
+    everything = Labelled(dataset.inputs, task.targets(dataset.labels), dataset.groups)
     train, valid = everything.take(split.train), everything.take(split.valid)
     model.fit(train, valid, context)
     valid_scores = validation_scores(model, valid, context)

@@ -64,7 +64,7 @@ class Outcome:
 
 def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
     """Without a `folder`, nothing is written."""
-    splits = make_splits(dataset, job.split)
+    splits = make_splits(dataset, job.split, job.seed)
     for note in dataset.notes + splits.notes:
         log.info("%s", note)
     curves: dict[str, list[Any]] = defaultdict(list)
@@ -117,7 +117,7 @@ def _predictions(dataset: Dataset, folds: list[Fit]) -> pd.DataFrame:
     inputs = take(dataset.inputs, answers["row"].to_numpy())
     answers = answers.assign(
         place=[dataset.places[row] for row in answers["row"].tolist()],
-        group=pd.factorize(dataset.twins[answers["row"]])[0],
+        group=pd.factorize(dataset.groups[answers["row"]])[0],
         text=[text[:_CHARACTERS_SHOWN] for text in _as_text(inputs)],
     ).round({"confidence": 6, "margin": 6})
     first = ["row", "place", "fold", "group", "text", "label"]
