@@ -49,7 +49,7 @@ def spy(monkeypatch, owner, name):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes longer than these jobs do."""
-    monkeypatch.setattr("wenbench.reporting.report.write_report", lambda *arguments: None)
+    monkeypatch.setattr("wenbench.reporting.report.write_report", lambda *_, **__: None)
 
 
 def test_a_sweep_reads_once_returns_scores_and_reports(
@@ -91,7 +91,7 @@ def test_failures_are_isolated_listed_and_tried_again(sweep, tmp_path, small_cor
     assert "Traceback" not in done.out + done.err
     assert "Traceback" in next(folder.glob("svm_small*/train.log")).read_text("utf-8")
 
-    monkeypatch.setattr("wenbench.reporting.report.write_report", lambda *arguments: None)
+    monkeypatch.setattr("wenbench.reporting.report.write_report", lambda *_, **__: None)
     sweep("model=nb").succeeded()  # failures of other jobs are not this command's
     (tmp_path / "没有.tsv").write_bytes(small_corpus.read_bytes())
     sweep(*arguments).succeeded()

@@ -4,7 +4,6 @@ import argparse
 import atexit
 import gc
 import importlib
-import os
 import sys
 from collections.abc import Sequence
 from importlib import metadata
@@ -32,15 +31,18 @@ def main(arguments: Sequence[str] | None = None, program: str | None = None) -> 
     """Run a command and return its exit status. `program` is what the user typed to get here."""
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     _collect_garbage_rarely()
-    console.tolerate_any_text()
     console.already_shown.clear()
+    # Any other command has files to write, or requests to answer, whoever is reading.
+    with console.tolerant_streams(stop_with_reader=arguments[:1] == ["predict"]):
+        return _exit_status(arguments, program)
+
+
+def _exit_status(arguments: list[str], program: str | None) -> int:
     try:
         # Other commands print data on standard output, which a log must stay out of.
         with console.logging_to(sys.stdout if arguments[:1] == ["train"] else sys.stderr):
             return _dispatch(arguments, program)
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except console.ReaderLeft:
         return 0
     except (UserError, OSError) as error:
         if console.wants_tracebacks():

@@ -7,11 +7,15 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wenbench.cli.options import add_force
 from wenbench.core.errors import UserError, need_whole
+from wenbench.core.files import expanded
+from wenbench.core.outputs import Destination, Input
+from wenbench.results import OUTPUTS, RESULT_FILE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _REASONS_SHOWN = 8
+_STDIN = Path("-")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("texts", nargs="*", metavar="TEXT", help="without any, --input or stdin")
     parser.add_argument("--input", type=Path, help="one text a line, or a file that train reads")
     parser.add_argument("--output", type=Path, help="a CSV file to write, in place of printing")
+    add_force(parser)
     parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
     parser.add_argument("--explain", action="store_true", help="add what decided each label")
     parser.add_argument(
@@ -50,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check(args)
+    destination = args.output and _destination(args)
     import pandas as pd
 
     from wenbench.comparison.winner import load
@@ -59,7 +66,10 @@ def run(args: argparse.Namespace) -> None:
     classifier = load(args.run, args.trust)
     labelled, rows, explained = [], 0, False
     with ExitStack() as stack:
-        append = stack.enter_context(csv_writer(args.output)) if args.output else None
+        append = None
+        if destination:
+            stage = stack.enter_context(destination.writing())
+            append = stack.enter_context(csv_writer(stage / args.output.name))
         batches = _batches(args, classifier)
         for batch in track(batches, "Batches") if append else batches:
             scores = classifier.scores(batch.inputs)
@@ -104,8 +114,22 @@ def _check(args: argparse.Namespace) -> None:
             raise UserError(
                 f"--output writes a CSV file, so its name must end in .csv: {args.output}"
             )
-        if args.input and args.output.resolve() == args.input.expanduser().resolve():
-            raise UserError("--output would replace the input. Choose another name.")
+
+
+def _destination(args: argparse.Namespace) -> Destination:
+    """Where --output goes, once it is clear that it may. A run's own files count as inputs."""
+    folder = args.output.parent
+    inputs: list[Input] = []
+    if (folder / RESULT_FILE).exists():
+        inputs += [folder / name for name in OUTPUTS]
+    if args.input not in (None, _STDIN):
+        inputs.append(expanded(args.input))
+    elif not args.texts:
+        with suppress(OSError):
+            inputs.append(sys.stdin.fileno())
+    destination = Destination(folder, args.force, inputs)
+    destination.check([args.output.name])
+    return destination
 
 
 def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch]:
@@ -123,7 +147,7 @@ def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch
         sheet=args.sheet and _name_or_position(args.sheet),
         **{key: getattr(args, key) for key in ("encoding", "delimiter", "header", "decimal")},
     )
-    from_stdin = args.input in (None, Path("-"))
+    from_stdin = args.input in (None, _STDIN)
     return read_for_prediction(
         sys.stdin.buffer if from_stdin else args.input, classifier.schema, spec
     )

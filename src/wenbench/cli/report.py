@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from wenbench.cli.options import add_force
 from wenbench.core.errors import UserError
 from wenbench.results import RANKING_METRICS
 
@@ -28,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also save each figure as a file in this format",
     )
+    add_force(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -35,5 +37,5 @@ def run(args: argparse.Namespace) -> None:
 
     folders = [folder.expanduser() for folder in args.folders]
     out = args.output or (folders[0] if len(folders) == 1 else Path("outputs", "report"))
-    if not write_report(folders, out.expanduser(), args.metric, args.figures):
+    if not write_report(folders, out.expanduser(), args.metric, args.figures, args.force):
         raise UserError("None of these runs has a score, so there is nothing to compare.")

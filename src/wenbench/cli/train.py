@@ -5,6 +5,7 @@ import logging
 import textwrap
 from pathlib import Path
 
+from wenbench.cli.options import add_force
 from wenbench.config.loader import CONF
 from wenbench.config.request import read_request
 from wenbench.core.errors import UserError
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-cd", "--config-dir", type=Path, metavar="DIR", help="a folder of your own config files"
     )
+    add_force(parser)
 
 
 def _options(group: str) -> str:
@@ -54,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     try:
         if request.is_sweep:
-            return sweep.run(request, args.command_line)
+            return sweep.run(request, args.command_line, args.force)
         return _show(*single.run(request, args.command_line))
     finally:
         job.forget_corpora()

@@ -1,7 +1,8 @@
 """A model folder: JSON and NumPy arrays, with checksums. Nothing in it is ever unpickled."""
 
-import hashlib
 import json
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from wenbench.core.errors import UserError
-from wenbench.core.files import atomic
+from wenbench.core.files import checksum, replace_together, staging
+from wenbench.core.outputs import refuse_users_files
 
 # Nested dicts and lists of JSON values and numeric NumPy arrays: all that is ever saved.
 State: TypeAlias = dict[str, Any]
@@ -18,7 +20,24 @@ FORMAT = 1
 FILES = MANIFEST, TREE, ARRAYS = "manifest.json", "model.json", "arrays.npz"
 
 
-def write_state(folder: Path, state: State) -> None:
+def write_state(folder: Path, state: State, force: bool = False) -> None:
+    """Replaces only a model that is as it was saved, unless `force`, and all of it or none."""
+    earlier = _unchanged_files(folder)
+
+    def check(names: Iterable[str]) -> None:
+        refuse_users_files([folder / n for n in names], lambda file: file.name in earlier, force)
+
+    check(FILES)
+    with staging(folder) as stage:
+        _write_files(stage, state)
+        sums = {file.name: checksum(file) for file in sorted(stage.iterdir())}
+        manifest = json.dumps({"format": FORMAT, "sha256": sums}, indent=2)
+        (stage / MANIFEST).write_text(manifest, encoding="utf-8")
+        check(sums)
+        replace_together(stage, folder, obsolete=earlier)
+
+
+def _write_files(folder: Path, state: State) -> None:
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(value: Any) -> Any:
@@ -32,17 +51,13 @@ def write_state(folder: Path, state: State) -> None:
         return {"__array__": [name]}
 
     tree = json.dumps(state, default=set_aside, ensure_ascii=False, separators=(",", ":"))
-    with atomic(folder / TREE) as scratch:
-        scratch.write_text(tree, encoding="utf-8")
-    with atomic(folder / ARRAYS) as scratch, scratch.open("wb") as file:
+    (folder / TREE).write_text(tree, encoding="utf-8")
+    with (folder / ARRAYS).open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
-    manifest = {"format": FORMAT, "sha256": {n: _checksum(folder / n) for n in (TREE, ARRAYS)}}
-    with atomic(folder / MANIFEST) as scratch:
-        scratch.write_text(json.dumps(manifest, indent=2), encoding="utf-8")
 
 
 def read_state(folder: Path) -> State:
-    _verify(folder)
+    verify(folder)
     with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
 
         def put_back(entry: dict[str, Any]) -> Any:
@@ -66,7 +81,8 @@ def damaged(folder: Path, cause: str) -> UserError:
     return UserError(f"The model in {folder} is damaged: {cause}. Copy it again, or train again.")
 
 
-def _verify(folder: Path) -> None:
+def verify(folder: Path) -> None:
+    """Refuse a model that is damaged, or of a newer format."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
@@ -75,7 +91,7 @@ def _verify(folder: Path) -> None:
                 f"wenbench reads up to {FORMAT}. Upgrade wenbench."
             )
         for name in (TREE, ARRAYS):
-            if _checksum(folder / name) != manifest["sha256"][name]:
+            if checksum(folder / name) != manifest["sha256"][name]:
                 raise damaged(folder, f"{name} has changed since it was saved")
     except FileNotFoundError as error:
         raise damaged(folder, f"{Path(error.filename).name} is missing") from error
@@ -83,6 +99,11 @@ def _verify(folder: Path) -> None:
         raise damaged(folder, f"{MANIFEST} can't be read") from error
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _unchanged_files(folder: Path) -> set[str]:
+    """The manifest, if it is wenbench's, and the files that it vouches for."""
+    with suppress(OSError, ValueError):
+        match json.loads((folder / MANIFEST).read_bytes()):
+            case {"format": int(), "sha256": dict(sums), **more} if TREE in sums and not more:
+                saved = (file for file in folder.iterdir() if file.name in sums and file.is_file())
+                return {MANIFEST} | {f.name for f in saved if checksum(f) == sums[f.name]}
+    return set()

@@ -102,14 +102,15 @@ class Classifier:
             )
         return columns
 
-    def save(self, folder: str | Path) -> None:
+    def save(self, folder: str | Path, force: bool = False) -> None:
+        """Replaces only a model that is unchanged since it was saved there, unless `force`."""
         state = {
             "model": pack(self.model),
             "task": asdict(self.task),
             "schema": self.schema.state(),
             "temperature": self.temperature,
         }
-        storage.write_state(Path(folder).expanduser(), state)
+        storage.write_state(Path(folder).expanduser(), state, force)
 
     @classmethod
     def load(cls, folder: str | Path, trust: Sequence[str] = ()) -> Self:

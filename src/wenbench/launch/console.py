@@ -1,28 +1,74 @@
 """Where the log goes, and text that any console can show."""
 
+import errno
 import io
 import logging
 import os
 import re
 import shlex
-import subprocess
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO, cast
 
 _PACKAGE = logging.getLogger("wenbench")
 already_shown: set[str] = set()
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def tolerate_any_text() -> None:
-    """A GBK or cp1252 stream gets an escape in place of a character that it lacks."""
+class ReaderLeft(Exception):
+    """The program that read standard output, such as `head`, has had enough."""
+
+
+class _Stream:
+    """A standard stream that outlives its reader: from then on it writes to nowhere."""
+
+    def __init__(self, stream: TextIO, stop: bool) -> None:
+        self._stream, self._stop = stream, stop
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._try(self._stream.write, text)
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def flush(self) -> None:
+        self._try(self._stream.flush)
+
+    def _try(self, action: Callable[..., object], *arguments: str) -> None:
+        try:
+            action(*arguments)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows's
+                raise
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+            if self._stop:
+                raise ReaderLeft from None
+
+
+@contextmanager
+def tolerant_streams(stop_with_reader: bool = False) -> Iterator[None]:
+    """Let nothing that is printed in this block fail, unless it is to `stop_with_reader`.
+
+    A GBK or cp1252 stream gets an escape in place of a character that it lacks.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    out, err = _Stream(sys.stdout, stop_with_reader), _Stream(sys.stderr, stop=False)
+    with redirect_stdout(cast(TextIO, out)), redirect_stderr(cast(TextIO, err)):
+        try:
+            yield
+        finally:
+            with suppress(ReaderLeft):
+                out.flush()
 
 
 def wants_tracebacks() -> bool:
@@ -36,7 +82,15 @@ def printable(text: str) -> str:
 
 def shell_words(words: Sequence[str]) -> str:
     """The words as they would be typed at this system's prompt."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(_for_windows if os.name == "nt" else shlex.quote, words))
+
+
+def _for_windows(word: str) -> str:
+    """In double quotes, the only kind that cmd knows, if cmd or PowerShell would act on it."""
+    if re.fullmatch(r"[\w=,+./:\\-]+", word):
+        return word
+    # A backslash is an escape only before a quote. Both shells pass on a doubled quote.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
 
 class _ConsoleFormatter(logging.Formatter):

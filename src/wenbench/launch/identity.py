@@ -12,21 +12,26 @@ from typing import Any
 from wenbench.config.checks import flatten
 from wenbench.config.compose import Config
 from wenbench.config.overrides import FILE_KEYS
-from wenbench.core.files import safe_name
+from wenbench.core.files import checksum, safe_name
 
 
 def settings_key(config: Config) -> str:
     return _digest([config.model_name, config.essentials])
 
 
-def job_key(config: Config, data_fingerprint: str) -> str:
-    """Changes with the config, the corpus, and every other file that the config names."""
+def named_files(config: Config) -> list[str]:
+    """The files and folders that the config names besides the corpus, such as stop words."""
     named = {
         value
         for key, value in flatten(config.essentials).items()
         if key.rpartition(".")[2] in FILE_KEYS | {"pretrained"} and isinstance(value, str) and value
     }
-    contents = [_file_digest(*file) for name in sorted(named) for file in file_stamps(name)]
+    return sorted(named)
+
+
+def job_key(config: Config, data_fingerprint: str) -> str:
+    """Changes with the config, the corpus, and every other file that the config names."""
+    contents = [_file_digest(*file) for name in named_files(config) for file in file_stamps(name)]
     return _digest([settings_key(config), data_fingerprint, contents])
 
 
@@ -45,8 +50,7 @@ def file_stamps(path: str) -> list[tuple[str, int, int]]:
 
 @functools.cache
 def _file_digest(path: str, size: int, changed: int) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(Path(path))
 
 
 def _digest(value: Any) -> str:

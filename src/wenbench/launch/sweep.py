@@ -18,13 +18,15 @@ from wenbench.config.compose import Config, check_jobs, compose_jobs, resolve
 from wenbench.config.loader import Loader, as_typed, explained
 from wenbench.config.request import Request
 from wenbench.core.errors import UserError
+from wenbench.core.files import Locked
 from wenbench.launch import console, folders, identity, job
+from wenbench.reporting.destination import report_destination
 from wenbench.results import RESULT_FILE, Result, validation_score
 
 log = logging.getLogger(__name__)
 
 
-def run(request: Request, command: str) -> int:
+def run(request: Request, command: str, force: bool = False) -> int:
     """Run every job and write the report. Gives the exit status."""
     loader, base, typed = request.loader, request.base, request.lines
     lines = grid.with_preset(base, typed)
@@ -32,6 +34,9 @@ def run(request: Request, command: str) -> int:
     with explained():
         named_folder = base.hydra.sweep.dir or base.hydra.run.dir
     folder = Path(named_folder or folders.new_folder(identity.sweep_name(configs)))
+    inputs = {Path(name) for each in configs for name in identity.named_files(each)}
+    inputs |= {Path(str(each.data.path)) for each in configs if each.data.path}
+    report_destination([folder], folder, force, inputs)
     master = copy.deepcopy(base)
     master.hydra.mode = RunMode.MULTIRUN
     master.hydra.sweep.dir = str(folder)
@@ -55,9 +60,7 @@ def run(request: Request, command: str) -> int:
     with job.resume_hint(command, "hydra.sweep.dir", folder):
         crash = _launch(loader, master, task)
         if any(folder.rglob(RESULT_FILE)):
-            from wenbench.reporting.report import write_report
-
-            write_report([folder], folder, configs[0].settings["rank_by"])
+            _report(folder, configs[0].settings["rank_by"], force)
 
     failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
     if failed:
@@ -67,6 +70,15 @@ def run(request: Request, command: str) -> int:
     if failed or crash:
         _complain(f"To try again: {job.resume_command(command, 'hydra.sweep.dir', folder)}")
     return 1 if failed or crash else 0
+
+
+def _report(folder: Path, metric: str, force: bool) -> None:
+    from wenbench.reporting.report import write_report
+
+    try:
+        write_report([folder], folder, metric, force=force)
+    except Locked as error:
+        log.warning("%s Then run: wenbench report %s", error, console.shell_words([str(folder)]))
 
 
 def _check_jobs(loader: Loader, base: DictConfig, lines: list[str]) -> list[Config]:
@@ -124,7 +136,7 @@ class SweepJob:
         if not hydra.sweep.subdir:
             # The job may have run before under another name, when other keys were swept.
             wanted = min(wanted.glob(f"*_{key[:6]}"), default=wanted / f"{name}_{key[:6]}")
-        with console.logging_to(sys.stdout):
+        with console.tolerant_streams(), console.logging_to(sys.stdout):
             log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
             result = self._run(config, wanted)
             log.info("      %s: %s", name, _outcome(result))
