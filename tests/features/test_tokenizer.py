@@ -84,9 +84,22 @@ def test_a_damaged_or_contended_cache_gives_the_same_words(cache):
         results = list(pool.map(lambda _: cut(Tokenizer(), "北京上海", cache=True), range(8)))
     assert results == [[["北京", "上海"]]] * 8
     [entry] = cache.iterdir()
-    for keep in (100, 0):
-        entry.write_bytes(entry.read_bytes()[:keep])
+    whole = entry.read_bytes()
+    cut(Tokenizer(), "广州", cache=True)
+    [other] = set(cache.iterdir()) - {entry}
+    flipped = [
+        whole[:at] + bytes([whole[at] ^ 9]) + whole[at + 1 :] for at in range(0, len(whole), 5)
+    ]
+    for damaged in (
+        *flipped,
+        whole[:100],
+        b"",
+        whole[whole.index(b"\x93NUMPY") :],
+        other.read_bytes(),
+    ):
+        entry.write_bytes(damaged)
         assert cut(Tokenizer(), "北京上海", cache=True) == results[0]
+    assert entry.read_bytes() != damaged
 
 
 @pytest.mark.parametrize(

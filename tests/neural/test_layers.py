@@ -140,6 +140,14 @@ def test_a_network_that_is_sped_up_keeps_its_outputs_and_gradients(shape, bias):
     torch.testing.assert_close(*gradients)
 
 
+@pytest.mark.filterwarnings("ignore:TF32")
+def test_without_onednn_a_linear_layer_is_no_convolution(monkeypatch):
+    monkeypatch.setattr(functional, "conv2d", None)
+    layer, rows = Linear(5, 7), torch.randn(128, 5)
+    with torch.backends.mkldnn.flags(enabled=False):
+        assert torch.equal(layer(rows), functional.linear(rows, layer.weight, layer.bias))
+
+
 def test_the_optimizer_steps_like_pytorchs_adamw():
     ours, theirs = nn.Linear(4, 3), nn.Linear(4, 3)
     theirs.load_state_dict(ours.state_dict())

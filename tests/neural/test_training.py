@@ -165,10 +165,13 @@ def test_divergence_names_its_fix(build, fit):
         fit(build("cnn", learning_rate=1e30))
 
 
-def test_bfloat16_needs_a_processor_that_has_it(monkeypatch):
+def test_bfloat16_needs_a_processor_that_has_it_and_onednn(monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
     for present, expected in [(False, "float32"), (True, "bfloat16")]:
         monkeypatch.setattr(torch.cpu, "get_capabilities", {"avx512_bf16": present}.copy)
         assert resolve_precision("auto", "cpu") == expected
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
+    assert resolve_precision("auto", "cpu") == "float32"
 
 
 def test_an_absent_device_is_refused_and_auto_finds_a_present_one(monkeypatch):
@@ -180,3 +183,29 @@ def test_an_absent_device_is_refused_and_auto_finds_a_present_one(monkeypatch):
             resolve_device(name)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert resolve_device("auto") == "cuda"
+
+
+@pytest.mark.parametrize(
+    ("built_for", "gpu", "runs"),
+    [
+        ("sm_75 sm_86 compute_120", (6, 1), False),
+        ("sm_75 sm_86 sm_90", (12, 0), False),
+        ("sm_86", (8, 0), False),
+        ("sm_100a compute_100a", (10, 3), False),
+        ("sm_75 sm_86", (8, 9), True),
+        ("sm_90 compute_90", (12, 0), True),
+        ("sm_90a", (9, 0), True),
+        ("gfx90a gfx1100", (11, 0), True),
+    ],
+)
+def test_a_gpu_without_kernels_is_passed_over_or_refused(monkeypatch, built_for, gpu, runs):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", built_for.split)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: gpu)
+    said = []
+    assert resolve_device("auto", said.append) == ("cuda" if runs else "cpu")
+    cause = f"no kernels for the GPU's compute capability {gpu[0]}.{gpu[1]}"
+    assert [cause in line for line in said] == ([] if runs else [True])
+    if not runs:
+        with pytest.raises(UserError, match=cause):
+            resolve_device("cuda")

@@ -5,7 +5,6 @@ import json
 import logging
 import sys
 import time
-import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from wenbench.core.files import atomic, cache_folder
 from wenbench.features.text.tokens import Tokens
 
 log = logging.getLogger(__name__)
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 def cached(
@@ -31,7 +30,7 @@ def cached(
     try:
         blocks, seconds = _read(path, len(chunks))
         return blocks, max(0.0, seconds - (time.perf_counter() - start))
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+    except Exception:  # a damaged archive can raise nearly anything
         blocks = segment()
     try:
         _write(path, blocks, time.perf_counter() - start)
@@ -42,15 +41,18 @@ def cached(
 
 def _read(path: Path, count: int) -> tuple[list[Tokens], float]:
     with path.open("rb") as file, np.load(file) as entry:
-        blocks = [
-            Tokens(
-                list(map(sys.intern, json.loads(entry[f"types{number}"].tobytes()))),
-                entry[f"ids{number}"],
-                entry[f"lengths{number}"],
-            )
-            for number in range(count)
-        ]
-        return blocks, float(entry["seconds"])
+        arrays = dict(entry)
+    if arrays.pop("checksum") != _checksum(path, arrays):
+        raise ValueError(f"{path} is not as it was written")
+    blocks = [
+        Tokens(
+            list(map(sys.intern, json.loads(arrays[f"types{number}"].tobytes()))),
+            arrays[f"ids{number}"],
+            arrays[f"lengths{number}"],
+        )
+        for number in range(count)
+    ]
+    return blocks, float(arrays["seconds"])
 
 
 def _write(path: Path, blocks: list[Tokens], seconds: float) -> None:
@@ -60,5 +62,15 @@ def _write(path: Path, blocks: list[Tokens], seconds: float) -> None:
         arrays[f"types{number}"] = np.frombuffer(types, np.uint8)
         arrays[f"ids{number}"] = block.ids
         arrays[f"lengths{number}"] = block.lengths
+    arrays["checksum"] = np.array(_checksum(path, arrays))
     with atomic(path) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
+
+
+def _checksum(path: Path, arrays: dict[str, np.ndarray]) -> str:
+    """The archive's own is checked only where an array is read to its end."""
+    digest = hashlib.sha256(path.name.encode())
+    for name, array in arrays.items():
+        digest.update(repr((name, array.dtype.str, array.shape)).encode())
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()

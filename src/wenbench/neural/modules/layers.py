@@ -34,9 +34,15 @@ def speed_up(network: nn.Module) -> None:
         layer.__class__ = faster.get(type(layer), type(layer))
 
 
+def has_onednn() -> bool:
+    """Without it, as on Apple silicon, PyTorch's convolutions and bfloat16 are slow on a CPU."""
+    return torch.backends.mkldnn.is_available() and bool(torch.backends.mkldnn.enabled)
+
+
 def product(rows: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`functional.linear`. In float32 it goes to oneDNN, twice as fast as MKL on AMD processors."""
-    if not rows.is_cpu or torch.is_autocast_enabled("cpu") or len(rows) < ROW_MULTIPLE:
+    in_float32 = rows.is_cpu and not torch.is_autocast_enabled("cpu")
+    if not (in_float32 and len(rows) >= ROW_MULTIPLE and has_onednn()):
         return functional.linear(rows, weight, bias)
     spare = -len(rows) % ROW_MULTIPLE
     padded = functional.pad(rows, (0, 0, 0, spare)) if spare else rows
