@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from threading import Lock
+from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,9 +17,33 @@ from wenbench.data.spec import DataSpec
 Inputs: TypeAlias = list[str] | pd.DataFrame
 
 
+@dataclass
+class SharedCorpus:
+    """Holds, for all the folds, what depends on each text alone, such as its tokens."""
+
+    texts: list[str]
+    memo: dict[str, Any] = field(default_factory=dict)
+    lock: Lock = field(default_factory=Lock)
+
+
+class SharedTexts(list[str]):
+    """Some `rows` of a SharedCorpus. To all but the tokenizer, it is a plain list."""
+
+    def __init__(self, corpus: SharedCorpus, rows: np.ndarray) -> None:
+        super().__init__(map(corpus.texts.__getitem__, rows.tolist()))
+        self.corpus, self.rows = corpus, rows
+        # What sharing has spared these rows, which still counts as their cost.
+        self.saved_seconds = 0.0
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        return list, (list(self),)
+
+
 def take(inputs: Inputs, rows: np.ndarray) -> Inputs:
     if isinstance(inputs, pd.DataFrame):
         return inputs.iloc[rows].reset_index(drop=True)
+    if isinstance(inputs, SharedTexts):
+        return SharedTexts(inputs.corpus, inputs.rows[rows])
     return [inputs[row] for row in rows.tolist()]
 
 

@@ -23,7 +23,7 @@ _NOTHING_TO_HOLD_OUT = (
 class Splits:
     # One split, or one for each fold.
     folds: list[Split] = field(default_factory=list)
-    # With folds, what the saved model is fitted on: all the data, and no test part.
+    # With folds, what the saved model is fitted on: all the rows.
     final: Split | None = None
     audit: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -93,8 +93,7 @@ class _Splitter:
         if not (held_out := stratify.deal(groups, self.targets, count, self.random)):
             raise UserError(_NOTHING_TO_HOLD_OUT)
         splits = [Split(np.delete(rows, test), _NO_ROWS, test) for test in held_out]
-        *folds, final = (self._with_validation(s, len(s.train)) for s in [*splits, self.whole])
-        return folds, final
+        return [self._with_validation(split, len(split.train)) for split in splits], self.whole
 
     def _given(self, given: Split) -> Split:
         given = _without_overlap(given, self.dataset.twins, self.report)

@@ -9,9 +9,10 @@ from typing import Literal, Self
 import numpy as np
 
 from wenbench.core.errors import UserError, need
-from wenbench.core.parallel import map_threads
+from wenbench.core.parallel import clock, map_threads
 from wenbench.core.progress import track
 from wenbench.core.storage import State
+from wenbench.data.dataset import SharedTexts
 from wenbench.data.spec import as_list
 from wenbench.features.text import token_cache
 from wenbench.features.text.segmenters import SEGMENTERS, Segmenter, load_segmenter
@@ -63,13 +64,16 @@ class Tokenizer:
 
     def blocks(self, texts: Sequence[str], unit: Unit, cache: bool = False) -> Iterator[Tokens]:
         """Consecutive runs of `texts`. `cache` keeps the segmenting on disk for the next run."""
-        chunks = _chunks(texts)
+        if unit == "char" and not (self.stop_words or self.pos):
+            return map_threads(
+                lambda chunk: Tokens.of_characters(self._prepare(chunk)), _chunks(texts)
+            )
+        if isinstance(texts, SharedTexts):
+            return self._shared_blocks(texts, unit)
+        segments = self._segments(_chunks(texts), cache)
         if unit == "word":
-            return (block.without(str.isspace) for block in self._segments(chunks, cache))
-        if self.stop_words or self.pos:
-            kept = (list(map("".join, block.lists())) for block in self._segments(chunks, cache))
-            return map(Tokens.of_characters, kept)
-        return map_threads(lambda chunk: Tokens.of_characters(self._prepare(chunk)), chunks)
+            return (block.without(str.isspace) for block in segments)
+        return (Tokens.of_characters(list(map("".join, block.lists()))) for block in segments)
 
     def with_words(self, words: Iterable[str]) -> Self:
         """A copy that also keeps `words` whole."""
@@ -92,6 +96,21 @@ class Tokenizer:
 
     def engine(self) -> Segmenter:
         return load_segmenter(self.segmenter, self.user_dict)
+
+    def _shared_blocks(self, texts: SharedTexts, unit: Unit) -> Iterator[Tokens]:
+        """The whole corpus is segmented once, and each fold takes its rows."""
+        corpus, key = texts.corpus, repr([unit, self.state()])
+        with corpus.lock:
+            if key not in corpus.memo:
+                own, start = self.with_words(()), clock()
+                whole = Tokens.joined(list(own.blocks(corpus.texts, unit, cache=True)))
+                spent = clock() - start
+                corpus.memo[key] = whole, spent + own.saved_seconds
+                texts.saved_seconds -= spent
+        whole, seconds = corpus.memo[key]
+        texts.saved_seconds += seconds * len(texts) / len(corpus.texts)
+        ends = np.cumsum(list(map(len, _chunks(texts))))
+        return map(whole.take, np.split(texts.rows, ends[:-1]))
 
     def _prepare(self, texts: Sequence[str]) -> list[str]:
         lowered = list(map(str.lower, texts))

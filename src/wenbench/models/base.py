@@ -1,6 +1,5 @@
 """The one protocol that every model follows."""
 
-import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from wenbench.core.parallel import Backend, clock
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs, take
 
@@ -49,6 +49,8 @@ class FitContext:
     say: Callable[[str], None] = lambda line: None
     # Settings that the fit chose for itself, such as a smoothing or the best epoch.
     chosen: dict[str, Any] = field(default_factory=dict)
+    # For the fit on all the rows, after folds: what those chose, to be used without a search.
+    fixed: dict[str, Any] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     # Left by a fit that had to score the validation rows, so that nobody scores them again.
     valid_scores: np.ndarray | None = None
@@ -59,10 +61,10 @@ class FitContext:
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
-        """Add the block's time to "features" or "fit"."""
-        start = time.perf_counter()
+        """Add the block's time to "features", "fit" or "predict"."""
+        start = clock()
         yield
-        self.seconds[stage] += time.perf_counter() - start
+        self.seconds[stage] += clock() - start
 
 
 class Model(ABC):
@@ -77,6 +79,10 @@ class Model(ABC):
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         """Why it can't take this data. Asked before any fit."""
+        return None
+
+    def folds_backend(self, device: str) -> Backend | None:
+        """How several folds may be fitted at once. With None they take turns, on all the cores."""
         return None
 
     def sides(self, train_labels: list[str], all_labels: list[str]) -> tuple[str, str] | None:

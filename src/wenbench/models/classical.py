@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import Unsuited, UserError, need
-from wenbench.core.parallel import thread_count
+from wenbench.core.parallel import Backend, thread_count
 from wenbench.core.storage import State
 from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.dataset import Inputs
@@ -74,6 +74,11 @@ class ClassicalModel(Model):
         if self.estimator.needs_counts and not counts:
             return "This model needs counts of terms, so it can't take a table or vectors."
         return None
+
+    def folds_backend(self, device: str) -> Backend | None:
+        return (
+            "threads" if self.estimator.thread_safe and isinstance(self.features, Terms) else None
+        )
 
     def check_savable(self) -> None:
         self.estimator.check_savable()
@@ -158,6 +163,12 @@ class ClassicalModel(Model):
         refinings = combinations(asdict(refiner), "features")
         if len(refinings) * len(self.candidates) == 1:
             return refinings[0], self.candidates[0]
+        if context.fixed:
+            refining, setting = (
+                {k: context.fixed[k] for k in each[0]} for each in (refinings, self.candidates)
+            )
+            context.chosen |= refining | setting
+            return refining, setting
         if len(np.unique(train.targets)) == 1:
             raise UserError(
                 "With one class, a search would favour accepting everything. Sweep with -m."

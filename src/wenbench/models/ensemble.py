@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from wenbench.core.errors import UserError, need
+from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.evaluation.calibration import fit_temperature
@@ -33,13 +34,17 @@ class Ensemble(Model):
                 return f"Its member {name}: {reason}"
         return None
 
+    def folds_backend(self, device: str) -> Backend | None:
+        backends = {member.folds_backend(device) for member in self.members.values()}
+        return None if None in backends else "processes" if "processes" in backends else "threads"
+
     def check_savable(self) -> None:
         for member in self.members.values():
             check_savable(member)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         known = valid.targets >= 0
-        if not known.any():
+        if not known.any() and not context.fixed:
             raise UserError("An ensemble fits its weights on validation data. Raise split.valid.")
         if any(member.target for member in self.members.values()):
             raise UserError(
@@ -56,16 +61,21 @@ class Ensemble(Model):
             for stage, seconds in own.seconds.items():
                 context.seconds[stage] += seconds
         context.device = next(iter(devices - {"auto", "cpu"}), "cpu")
-        with context.timing("fit"):
-            scores = np.array(answers, float)[:, known]
-            temperatures = np.array(
-                [fit_temperature(each, valid.targets[known]) for each in scores]
+        if context.fixed:
+            shares, temperatures = (
+                np.array([context.fixed[f"{name}.{key}"] for name in self.members])
+                for key in ("weight", "temperature")
             )
-            shares = _likeliest_shares(scores / temperatures[:, None, None], valid.targets[known])
-            self.weights = shares / temperatures
+        else:
+            with context.timing("fit"):
+                scores, targets = np.array(answers, float)[:, known], valid.targets[known]
+                temperatures = np.array([fit_temperature(each, targets) for each in scores])
+                shares = _likeliest_shares(scores / temperatures[:, None, None], targets)
+        self.weights = shares / temperatures
         context.valid_scores = self._added(answers)
-        for name, share in zip(self.members, shares.tolist(), strict=True):
-            context.chosen[f"{name}.weight"] = round(share, 3)
+        for name, share, temperature in zip(self.members, shares, temperatures, strict=True):
+            context.chosen[f"{name}.weight"] = round(float(share), 3)
+            context.chosen[f"{name}.temperature"] = float(f"{temperature:.4g}")
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         return self._added([member.scores(inputs) for member in self.members.values()])
@@ -102,6 +112,11 @@ def _context_of_member(name: str, context: FitContext) -> FitContext:
         context.checkpoints,
         record=lambda curve, step, value: context.record(f"{name}/{curve}", step, value),
         say=lambda line: context.say(f"{name}: {line}"),
+        fixed={
+            key.removeprefix(f"{name}."): value
+            for key, value in context.fixed.items()
+            if key.startswith(f"{name}.")
+        },
     )
 
 

@@ -3,13 +3,14 @@
 PyTorch is imported only once there is work for it, so that a bad setting is refused at once.
 """
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.own_code import is_own, require_trust
+from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.features.ragged import FIRST_TERM
@@ -71,6 +72,13 @@ class NetworkModel(Model):
             return None
         return f"{self.network} reads text, and this data is a table. Try model=svm."
 
+    def folds_backend(self, device: str) -> Backend | None:
+        """PyTorch's random numbers are shared by all of a process's threads."""
+        from wenbench.neural.loop.device import resolve_device
+
+        importable = not self.network.startswith("__main__.")
+        return "processes" if importable and resolve_device(device) == "cpu" else None
+
     def check_savable(self) -> None:
         if is_own(self.network):
             from wenbench.neural.own_networks import check_savable
@@ -96,9 +104,10 @@ class NetworkModel(Model):
                 f"{cut:,} of {len(texts):,} training texts are read only up to "
                 f"features.max_length={main.max_length}."
             )
+        recipe = replace(self.recipe, epochs=context.fixed.get("best_epoch", self.recipe.epochs))
         with context.timing("fit"), seeded(context.seed):
             self.branches_ = self._start(context).to(context.device)
-            trainer = Trainer(self.branches_, self.recipe, learning, choosing)
+            trainer = Trainer(self.branches_, recipe, learning, choosing)
             trainer.fit(context, [self.network, self.shape])
 
     def scores(self, inputs: Inputs) -> np.ndarray:

@@ -1,28 +1,55 @@
 """Fitting one model on one split, calibrating it, and answering the held-out rows."""
 
-import time
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import Unsuited, UserError
-from wenbench.data.dataset import Dataset, Split, take
+from wenbench.data.dataset import Dataset, Inputs, SharedTexts, Split, take
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task
 from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Labelled, Model, validation_scores
 
+STAGES = ("features", "fit", "predict")
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The rows of one split. The test rows come without their labels."""
+
+    train: Labelled
+    valid: Labelled
+    test: Inputs
+
+    @classmethod
+    def of(cls, dataset: Dataset, inputs: Inputs, split: Split, task: Task) -> Self:
+        rows = Labelled(inputs, task.targets(dataset.labels), dataset.groups)
+        return cls(rows.take(split.train), rows.take(split.valid), take(inputs, split.test))
+
 
 @dataclass(frozen=True)
 class Fit:
-    """What a fit leaves besides its classifier."""
+    """What a fit leaves besides its model, as plain values. Scores are [row, label]."""
 
-    context: FitContext
-    calibrated: bool
-    # The classifier's answers, with each row's number and true label.
+    valid_scores: np.ndarray
+    test_scores: np.ndarray
+    temperature: float | None
+    device: str
+    chosen: dict[str, Any]
+    seconds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class HeldOutAnswers:
+    """A fit's answers, with each row's number and true label."""
+
     valid: pd.DataFrame
     test: pd.DataFrame
+    calibrated: bool
+    seconds: dict[str, float]
     # How many test rows have the commonest training label.
     majority_hits: int
 
@@ -43,30 +70,38 @@ def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
     return Task(labels, positive if positive in labels else None, worth=dict(spec.scores or {}))
 
 
-def fit(
-    model: Model, dataset: Dataset, split: Split, task: Task, context: FitContext
-) -> tuple[Classifier, Fit]:
+def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
     """The test rows are touched once, after everything has been chosen."""
-    everything = Labelled(dataset.inputs, task.targets(dataset.labels), dataset.groups)
-    train, valid = everything.take(split.train), everything.take(split.valid)
-    model.fit(train, valid, context)
-    valid_scores = validation_scores(model, valid, context)
+    model.fit(parts.train, parts.valid, context)
+    context.seconds["features"] += _saved_seconds(parts.train.inputs)
+    valid_scores = validation_scores(model, parts.valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.
-    can_calibrate = task.outside is None and (valid.targets >= 0).any()
-    temperature = fit_temperature(valid_scores, valid.targets) if can_calibrate else None
-    classifier = Classifier(model, task, dataset.schema, temperature)
+    can_calibrate = task.outside is None and (parts.valid.targets >= 0).any()
+    temperature = fit_temperature(valid_scores, parts.valid.targets) if can_calibrate else None
+    with context.timing("predict"):
+        test_scores = model.scores(parts.test) if len(parts.test) else valid_scores[:0]
+    context.seconds["predict"] += _saved_seconds(parts.test)
+    seconds = {stage: context.seconds[stage] for stage in STAGES}
+    return Fit(valid_scores, test_scores, temperature, context.device, context.chosen, seconds)
 
-    start = time.perf_counter()
-    test_scores = (
-        model.scores(take(dataset.inputs, split.test)) if len(split.test) else valid_scores[:0]
-    )
-    context.seconds["predict"] = time.perf_counter() - start
+
+def held_out_answers(
+    classifier: Classifier, fitted: Fit, dataset: Dataset, split: Split
+) -> HeldOutAnswers:
+    task = classifier.task
 
     def answered(rows: np.ndarray, scores: np.ndarray) -> pd.DataFrame:
         known = {"row": rows, "label": task.truth(dataset.labels[rows])}
         return pd.DataFrame(classifier.answers(scores) | known)
 
-    commonest = np.bincount(train.targets).argmax()
-    hits = np.count_nonzero(everything.targets[split.test] == commonest)
-    answers = answered(split.valid, valid_scores), answered(split.test, test_scores)
-    return classifier, Fit(context, classifier.calibrated, *answers, int(hits))
+    targets = task.targets(dataset.labels)
+    hits = np.count_nonzero(targets[split.test] == np.bincount(targets[split.train]).argmax())
+    valid, test = (
+        answered(split.valid, fitted.valid_scores),
+        answered(split.test, fitted.test_scores),
+    )
+    return HeldOutAnswers(valid, test, classifier.calibrated, fitted.seconds, int(hits))
+
+
+def _saved_seconds(inputs: Inputs) -> float:
+    return inputs.saved_seconds if isinstance(inputs, SharedTexts) else 0.0

@@ -14,8 +14,7 @@ from typing import Any
 import pandas as pd
 
 from wenbench.core import storage
-from wenbench.core.progress import track
-from wenbench.data.dataset import Dataset, Inputs, Split, take
+from wenbench.data.dataset import Dataset, Inputs, take
 from wenbench.data.spec import SplitSpec
 from wenbench.data.splits import Splits, make_splits
 from wenbench.evaluation.metrics import scalars, warning_flags
@@ -31,7 +30,15 @@ from wenbench.results import (
     write_predictions,
     write_result,
 )
-from wenbench.training.fitting import Fit, define_task, fit
+from wenbench.training.fitting import (
+    STAGES,
+    HeldOutAnswers,
+    Parts,
+    define_task,
+    fit,
+    held_out_answers,
+)
+from wenbench.training.folds import cross_validate, fold_seeds, shared
 from wenbench.training.review import write_review
 
 log = logging.getLogger(__name__)
@@ -76,16 +83,25 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
             if board:
                 board.scalar(name, step, value)
 
-        # The saved model's fit comes first, so that what is wrong with it shows at once.
-        saved_split = splits.final or splits.folds[0]
-        classifier, saved = _fit(job, dataset, saved_split, folder, record=record, say=log.info)
-        folds = [saved]
+        saved_split, model = splits.final or splits.folds[0], job.make_model()
+        task = define_task(model, dataset, saved_split.train)
+        # Named after the job, so that no other job in this folder takes its folds.
+        checkpoints = folder and folder / CHECKPOINTS_FOLDER / job.provenance["job_key"][:8]
+        context = FitContext(task.labels, job.seed, job.device, checkpoints, record, log.info)
         if splits.final:
-            each = track(splits.folds, "Folds", len(splits.folds))
-            folds = [_fit(job, dataset, split, folder)[1] for split in each]
+            inputs = shared(dataset.inputs)
+            validated = cross_validate(job.make_model, dataset, inputs, splits.folds, context)
+            context = replace(context, fixed=validated.fixed, record=lambda *point: None)
+            fit(model, Parts.of(dataset, inputs, saved_split, task), task, context)
+            classifier = Classifier(model, task, dataset.schema, validated.temperature)
+            folds = validated.answers
+        else:
+            fitted = fit(model, Parts.of(dataset, dataset.inputs, saved_split, task), task, context)
+            classifier = Classifier(model, task, dataset.schema, fitted.temperature)
+            folds = [held_out_answers(classifier, fitted, dataset, saved_split)]
 
         predictions = _predictions(dataset, folds)
-        result = _result(job, dataset, splits, classifier, saved.context, folds, predictions)
+        result = _result(job, dataset, splits, classifier, context, folds, predictions)
         result["curves"] = dict(curves)
         if folder and board:
             classifier.save(folder / MODEL_FOLDER)
@@ -100,18 +116,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
     return Outcome(result, predictions, classifier)
 
 
-def _fit(
-    job: Job, dataset: Dataset, split: Split, folder: Path | None, **hooks: Any
-) -> tuple[Classifier, Fit]:
-    model = job.make_model()
-    task = define_task(model, dataset, split.train)
-    context = FitContext(
-        task.labels, job.seed, job.device, folder and folder / CHECKPOINTS_FOLDER, **hooks
-    )
-    return fit(model, dataset, split, task, context)
-
-
-def _predictions(dataset: Dataset, folds: list[Fit]) -> pd.DataFrame:
+def _predictions(dataset: Dataset, folds: list[HeldOutAnswers]) -> pd.DataFrame:
     answers = pd.concat(fold.test.assign(fold=number) for number, fold in enumerate(folds))
     answers = answers.sort_values("row", ignore_index=True)
     inputs = take(dataset.inputs, answers["row"].to_numpy())
@@ -139,7 +144,7 @@ def _result(
     splits: Splits,
     classifier: Classifier,
     context: FitContext,
-    folds: list[Fit],
+    folds: list[HeldOutAnswers],
     test: pd.DataFrame,
 ) -> Result:
     task = classifier.task
@@ -169,16 +174,20 @@ def _result(
             audit=splits.audit,
             notes=dataset.notes + splits.notes,
         ),
-        split={"seed": job.split.seed, "folds": job.split.folds},
+        split=_design(job, splits),
         metrics=metrics,
         folds=[scalars(task.metrics(fold.test, calibrated)) for fold in folds if splits.final],
-        seconds={
-            stage: fmean(fold.context.seconds[stage] for fold in folds)
-            for stage in ("features", "fit", "predict")
-        },
+        seconds={stage: fmean(fold.seconds[stage] for fold in folds) for stage in STAGES},
         top_terms=dict(zip(task.labels, top_terms, strict=False)),
         provenance=job.provenance,
     )
+
+
+def _design(job: Job, splits: Splits) -> dict[str, Any]:
+    design = {"seed": job.split.seed, "folds": job.split.folds, "train_size": job.split.train_size}
+    if not splits.final:
+        return design
+    return design | {"seed_per_fold": True, "fit_seeds": fold_seeds(job.seed, len(splits.folds))}
 
 
 def _test_fingerprint(dataset: Dataset, test: pd.DataFrame) -> str:

@@ -37,6 +37,14 @@ class Tokens:
         numbers[used] = np.arange(len(used))
         return cls(list(map(sys.intern, map(chr, used.tolist()))), numbers[points], lengths)
 
+    @classmethod
+    def joined(cls, blocks: Sequence["Tokens"]) -> Self:
+        """The blocks' texts, one after another, numbered alike."""
+        types = cls.of_words([block.types for block in blocks])
+        numbers = np.split(types.ids, types.offsets[1:-1])
+        ids = np.concatenate([own[block.ids] for own, block in zip(numbers, blocks, strict=True)])
+        return cls(types.types, ids, np.concatenate([block.lengths for block in blocks]))
+
     @property
     def offsets(self) -> np.ndarray:
         """Where each text starts in `ids`, and where the last one ends."""
@@ -46,6 +54,16 @@ class Tokens:
         """The first `limit` tokens of each text."""
         positions = np.arange(len(self.ids)) - np.repeat(self.offsets[:-1], self.lengths)
         return Tokens(self.types, self.ids[positions < limit], np.minimum(self.lengths, limit))
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        """These texts, with only the types that they use."""
+        lengths = self.lengths[rows]
+        shifts = self.offsets[rows] - (np.cumsum(lengths) - lengths)
+        ids = self.ids[np.arange(lengths.sum()) + np.repeat(shifts, lengths)]
+        used = np.bincount(ids, minlength=len(self.types)) > 0
+        numbers = (np.cumsum(used) - 1).astype(np.min_scalar_type(used.sum()))
+        types = list(map(self.types.__getitem__, np.flatnonzero(used).tolist()))
+        return Tokens(types, numbers[ids], lengths)
 
     def without(self, unwanted: Callable[[str], bool]) -> "Tokens":
         dropped = np.fromiter(map(unwanted, self.types), bool, len(self.types))[self.ids]

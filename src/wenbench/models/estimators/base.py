@@ -24,6 +24,8 @@ class Estimator(BaseEstimator):
     has_margin = False
     # The number of rows that stand in for all, in an estimator that approximates.
     approximate: int | None = None
+    # Several can be fitted on threads at once, and each gives what it would give alone.
+    thread_safe = True
     head_: Head
 
     @property

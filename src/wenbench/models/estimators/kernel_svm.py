@@ -23,6 +23,8 @@ class KernelMachine(KernelSettings, Estimator):
     Williams and Seeger 2001).
     """
 
+    thread_safe = False  # each takes all the cores, and counts on all the free memory
+
     approximate: int | None = None
     random_state: int = 0
 

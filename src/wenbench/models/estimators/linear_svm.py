@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +15,11 @@ from wenbench.core.progress import track
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
 from wenbench.models.heads.linear import LinearHead
+
+# All of liblinear's fits draw on one random generator, so two at once would not repeat.
+_LIBLINEAR = Lock()
+# From here on, a few passes of SGD are as accurate as liblinear, in a third of the time.
+_MANY_ROWS = 10_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -53,7 +59,8 @@ class LinearSVM(Estimator):
     def _solve(self, X: Matrix, y: np.ndarray) -> Any:
         shared = {"class_weight": self.class_weight, "random_state": self.random_state}
         normalised = is_normalised(X)
-        if self.solver == "sgd" or (self.solver == "auto" and normalised and is_large(X, y)):
+        large = len(y) >= _MANY_ROWS or is_large(X, y)
+        if self.solver == "sgd" or (self.solver == "auto" and normalised and large):
             # The modified Huber loss is the squared hinge, made linear for the worst mistakes.
             return SGDClassifier(
                 loss="modified_huber",
@@ -64,4 +71,5 @@ class LinearSVM(Estimator):
                 **shared,
             ).fit(X, y)
         tolerance = 1e-2 if normalised else 1e-4
-        return LinearSVC(C=self.C, dual=normalised, tol=tolerance, **shared).fit(X, y)
+        with _LIBLINEAR:
+            return LinearSVC(C=self.C, dual=normalised, tol=tolerance, **shared).fit(X, y)

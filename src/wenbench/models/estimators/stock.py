@@ -23,6 +23,7 @@ class Stock(Estimator):
     def __init__(self, estimator: Any) -> None:
         check_classifier(estimator)
         self.estimator = estimator
+        self.thread_safe = type(estimator).__module__.startswith("sklearn.tree.")
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return self.estimator.get_params(deep)
