@@ -52,6 +52,17 @@ def test_detectors_need_memory_for_only_one_class_at_a_time(monkeypatch):
         OneClassDetectors().check_memory(np.arange(100_000) % 2)
 
 
+def test_copies_dont_make_a_detector_turn_away_new_rows():
+    seen, new = np.random.default_rng(0).normal(size=(2, 80, 10))
+    groups, y = np.arange(80).repeat(4), np.zeros(320, int)
+
+    def accepted(groups):
+        detector = OneClassDetectors(kernel="rbf", gamma=1.0).with_groups(groups)
+        return (detector.fit(seen.repeat(4, axis=0), y).head().scores(new) > 0).mean()
+
+    assert accepted(None) < 0.3 and accepted(groups) > 0.75
+
+
 @pytest.mark.parametrize("multiclass", ["ovr", "ovo"])
 def test_the_linear_svm_agrees_with_liblinear(problem, multiclass):
     X, y, new, _ = problem

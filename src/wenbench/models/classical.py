@@ -96,7 +96,8 @@ class ClassicalModel(Model):
         context.seconds["features"] += self.encoder.saved_seconds
         context.chosen["n_features"] = matrix.shape[1]
         with context.timing("fit"):
-            self.head = estimator.set_params(**setting).fit(matrix, train.targets).head()
+            estimator = estimator.set_params(**setting).with_groups(train.groups)
+            self.head = estimator.fit(matrix, train.targets).head()
         self.strongest = []
         if isinstance(self.head, LinearHead):
             self.strongest = explanations.strongest_features(
@@ -179,7 +180,7 @@ class ClassicalModel(Model):
         else:
             with context.timing("features"):
                 held_out = self.encoder.transform_held_out(valid.inputs)
-            trials = iter([Trial(encoded, train.targets, held_out, valid.targets)])
+            trials = iter([Trial(encoded, train.targets, held_out, valid.targets, train.groups)])
         with context.timing("fit"):
             metric = self.search.metric
             scores = evaluate(refiner, refinings, estimator, self.candidates, trials, metric)
@@ -194,4 +195,5 @@ def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -
     groups = np.arange(len(train.targets)) if train.groups is None else train.groups
     for held_out in stratified_folds(groups, train.targets, folds, seed):
         rest = np.delete(np.arange(len(train.targets)), held_out)
-        yield Trial(encoded[rest], train.targets[rest], encoded[held_out], train.targets[held_out])
+        judge = encoded[held_out], train.targets[held_out]
+        yield Trial(encoded[rest], train.targets[rest], *judge, groups[rest])

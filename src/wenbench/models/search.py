@@ -36,6 +36,7 @@ class Trial:
     learn_targets: np.ndarray
     judge: Matrix
     judge_targets: np.ndarray
+    learn_groups: np.ndarray | None
 
 
 def combinations(settings: Settings, group: str) -> list[Settings]:
@@ -75,7 +76,7 @@ def _predict_each(
         refitted = replace(refiner, **refining)
         learn = refitted.fit_transform(trial.learn, trial.learn_targets)
         judge = refitted.transform(trial.judge)
-        fitted = estimator
+        fitted = estimator.with_groups(trial.learn_groups)
         for setting in settings:
             fitted = fitted.refitted(setting, learn, trial.learn_targets)
             yield fitted.classes_[fitted.head().scores(judge).argmax(axis=1)]

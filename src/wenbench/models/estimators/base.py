@@ -41,6 +41,10 @@ class Estimator(BaseEstimator):
     def check_savable(self) -> None:
         """Refuse, before any training, what could not be saved after it."""
 
+    def with_groups(self, groups: np.ndarray | None) -> Self:
+        """Ready for rows with these group numbers, which any split inside `fit` must obey."""
+        return self
+
     def refitted(self, settings: dict[str, Any], X: Matrix, y: np.ndarray) -> Self:
         """A copy with other `settings`, fitted on the same rows as this one, if this one is."""
         return clone(self).set_params(**settings).fit(X, y)
