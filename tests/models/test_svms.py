@@ -58,9 +58,9 @@ def test_copies_dont_make_a_detector_turn_away_new_rows():
 
     def accepted(groups):
         detector = OneClassDetectors(kernel="rbf", gamma=1.0).with_groups(groups)
-        return (detector.fit(seen.repeat(4, axis=0), y).head().scores(new) > 0).mean()
+        return predict(detector.fit(seen.repeat(4, axis=0), y), new).mean()
 
-    assert accepted(None) < 0.3 and accepted(groups) > 0.75
+    assert accepted(None) < 0.3 < 0.75 < accepted(groups)
 
 
 @pytest.mark.parametrize("multiclass", ["ovr", "ovo"])
