@@ -1,11 +1,14 @@
 """Opening files, and bytes to text."""
 
+import codecs
 import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -24,8 +27,15 @@ NOT_TEXT = (
 )
 BINARY = WORKBOOKS + PARQUET + ARCHIVES + NOT_TEXT
 _HEAD_BYTES = 2**22
+# Whole characters in every encoding that is read, some of which have ASCII for a second byte.
+_NOT_ASCII = re.compile(rb"(?:[\x80-\xff]+[\x30-\x7e]?)++")
 _SAMPLE_BYTES = 512
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_MOST_SAMPLES = 12
+_POOLED_DOCUMENTS = 500
+# chardet gives a common word or two in GBK above the first, and Western accents far below it.
+_LIKELY, _CERTAIN = 0.005, 0.3
+# A few characters in GBK can be valid UTF-8 by chance.
+_FEWEST_BYTES = 16
 _SHORT_FILE_BYTES = 2**16
 # No encoding that is read takes more than four bytes for a character.
 _MAX_DOCUMENT_BYTES = 4 * MAX_CHARACTERS
@@ -39,10 +49,11 @@ def format_suffix(path: Path) -> str:
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """A seekable stream of the file's bytes, unpacked if its name ends in .gz."""
     try:
-        if path.suffix.lower() != ".gz":
-            with path.open("rb") as stream:
+        with path.open("rb") as stream:
+            refuse_lfs_pointer(stream.peek(), path)
+            if path.suffix.lower() != ".gz":
                 yield stream
-            return
+                return
         with gzip.open(path) as unpacked:
             size = path.stat().st_size
             while unpacked.read(2**24):
@@ -56,38 +67,116 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         ) from error
 
 
-def detect_encoding(data: bytes) -> str:
+def refuse_lfs_pointer(head: bytes, path: Path) -> None:
+    if head.startswith(b"version https://git-lfs."):
+        raise UserError(
+            f"{path} is a Git LFS pointer, and not the file itself. "
+            "Run `git lfs pull` in its repository, or download the file."
+        )
+
+
+def stream_encoding(stream: IO[bytes], name: str) -> str:
+    """The encoding of a seekable stream, which is left at its start."""
+    head = stream.read(_HEAD_BYTES)
+    stream.seek(0)
+    if encoding := _detected(_runs(head), _LIKELY):
+        return encoding
+    raise _unsure(name)
+
+
+def read_document(path: Path) -> str:
+    return read_documents([path], None)[0][0]
+
+
+def read_documents(paths: Iterable[Path], stated: str | None) -> tuple[list[str], list[str]]:
+    """Whole files as texts, and their encodings, commonest first. Damaged bytes become U+FFFD.
+
+    Files that are too short or too damaged to judge alone are judged from one pooled sample.
+    """
+    texts: list[str] = []
+    waiting: list[tuple[int, Path, bytes]] = []
+    used: Counter[str] = Counter()
+    for number, path in enumerate(paths):
+        with open_bytes(path) as stream:
+            # In two steps, because read(n) allocates n bytes however short the file is.
+            data = stream.read(_SHORT_FILE_BYTES)
+            if len(data) == _SHORT_FILE_BYTES:
+                data += stream.read(_MAX_DOCUMENT_BYTES)
+        can_tell = len(data) >= _FEWEST_BYTES and not data.isascii()
+        own = stated or (can_tell and _detected(_runs(data), _CERTAIN))
+        texts.append(_decoded(data, own, path) if own else "")
+        if own:
+            used[own] += 1
+        else:
+            waiting.append((number, path, data))
+    if waiting:
+        telling = [(path, data) for _, path, data in waiting if not data.isascii()]
+        pooled = telling[:: 1 + len(telling) // _POOLED_DOCUMENTS]
+        shared = _detected((run for _, data in pooled for run in _runs(data)), _LIKELY)
+        # A few damaged files say nothing themselves, and are of one kind with the rest.
+        if shared is None and used.total() <= len(telling):
+            raise _unsure(str(telling[0][0]))
+        shared = shared or used.most_common(1)[0][0]
+        used[shared] += len(telling)
+        for number, path, data in waiting:
+            texts[number] = _decoded(data, shared, path)
+    return texts, [encoding for encoding, _ in used.most_common()]
+
+
+def _runs(data: bytes) -> Iterator[bytes]:
+    """What tells encodings apart: UTF-16's byte order mark, or else all that is not ASCII."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        yield data[:2]
+    elif not data.isascii():
+        yield from (match[0] for match in _NOT_ASCII.finditer(data))
+
+
+def _detected(runs: Iterator[bytes], least_confidence: float) -> str | None:
+    """chardet's first confident answer. Samples are short, since one damaged byte spoils one."""
     import chardet
 
-    # ASCII says nothing, and a long sample costs time and is likelier to hold a damaged byte.
-    first = _NOT_ASCII.search(data)
-    answer = chardet.detect(
-        data[first.start() if first else 0 :][:_SAMPLE_BYTES],
-        include_encodings=["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs"],
-        no_match_encoding="gb18030",
+    for sample in islice(_samples(runs), _MOST_SAMPLES):
+        answer = chardet.detect(
+            sample,
+            include_encodings=["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs"],
+            no_match_encoding=None,
+        )
+        if answer["encoding"] and answer["confidence"] >= least_confidence:
+            return answer["encoding"].lower()
+    return None
+
+
+def _samples(runs: Iterator[bytes]) -> Iterator[bytes]:
+    # Each run stands once in a sample: chardet takes one word over and over for no language.
+    sample: dict[bytes, None] = {}
+    size = 0
+    for run in runs:
+        if size >= _SAMPLE_BYTES:
+            yield b" ".join(sample)[:_SAMPLE_BYTES]
+            sample, size = {}, 0
+        sample[run] = None
+        size += len(run)
+    yield b" ".join(sample)[:_SAMPLE_BYTES]
+
+
+def _unsure(name: str) -> UserError:
+    return UserError(
+        f"Can't tell the encoding of {name}. Save it as UTF-8, or for a corpus set data.encoding:\n"
+        "cp1252 if it is from a Western Excel; utf-8, gb18030 or big5 if it has damaged bytes."
     )
-    return (answer["encoding"] or "gb18030").lower()
 
 
-def read_document(path: Path, encoding: str | None) -> tuple[str, str]:
-    """A whole file as text, and its encoding. Damaged bytes become U+FFFD."""
-    with open_bytes(path) as stream:
-        # In two steps, because read(n) allocates n bytes however short the file is.
-        data = stream.read(_SHORT_FILE_BYTES)
-        if len(data) == _SHORT_FILE_BYTES:
-            data += stream.read(_MAX_DOCUMENT_BYTES)
-    encoding = str(encoding or detect_encoding(data))
+def _decoded(data: bytes, encoding: str, path: Path) -> str:
     text = data.decode(encoding, "replace").removeprefix("\ufeff")
     if len(text) > MAX_CHARACTERS:
         raise too_long(str(path))
     # A copy. The decoder shrinks a buffer in place, and the gaps double a large corpus's memory.
-    return text[:1] + text[1:], encoding
+    return text[:1] + text[1:]
 
 
 def read_lines(stream: IO[bytes], name: str, encoding: str | None) -> tuple[Iterator[str], str]:
     """A stream's lines, each with its end as "\\n", and its encoding."""
-    encoding = str(encoding or detect_encoding(stream.read(_HEAD_BYTES)))
-    stream.seek(0)
+    encoding = str(encoding or stream_encoding(stream, name))
     return _lines(io.TextIOWrapper(stream, encoding, "replace"), name), encoding
 
 
@@ -97,7 +186,10 @@ def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
         while line := text.readline(MAX_CHARACTERS + 2):
             number += 1
             if len(line) > MAX_CHARACTERS + 1:
-                raise too_long(f"{name}:{number}")
+                # A whole JSON document is often written as one line.
+                if number > 1 or not line.lstrip("\ufeff").startswith(("[", "{")):
+                    raise too_long(f"{name}:{number}")
+                line += "" if line.endswith("\n") else text.readline()
             # Files that were joined end to end have a byte order mark at each seam.
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:

@@ -4,7 +4,9 @@ from wenbench.core.errors import UserError
 
 MAX_CHARACTERS = 10_000_000
 MAX_CLASSES = 2_000
-MAX_SHEET_CELLS = 100_000_000
+# A sheet is held as a full rectangle, so one stray cell in a far corner would fill the memory.
+MAX_CELLS_PER_FILLED_CELL = 20
+ANY_FILLING_BELOW_CELLS = 1_000_000
 MAX_UNPACKED_BYTES = 16 * 2**30
 # Text packs about 3 to 1, and the most repetitive tables about 50 to 1.
 MAX_UNPACKING_RATIO = 200

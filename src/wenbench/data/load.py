@@ -9,7 +9,9 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed
+from wenbench.data.cells.spelling import respelled
 from wenbench.data.columns import checks
+from wenbench.data.columns.labels import find_labels
 from wenbench.data.columns.presets import with_fitting_columns, with_fitting_labels
 from wenbench.data.columns.roles import find_roles
 from wenbench.data.columns.schema import Schema, as_records, clean_labels
@@ -19,7 +21,7 @@ from wenbench.data.dataset import Dataset, Inputs, Split, blank_rows, take
 from wenbench.data.duplicates import twin_groups
 from wenbench.data.formats.corpus import Corpus, Places, read_corpus
 from wenbench.data.formats.reading import Reading
-from wenbench.data.sources.layout import SIDES, find_layout, read_class_list
+from wenbench.data.sources.layout import SIDES, find_layout
 from wenbench.data.sources.locate import locate
 from wenbench.data.spec import DataSpec
 
@@ -72,7 +74,7 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
     spec = with_fitting_columns(spec, list(records.columns))
     schema, labels = _find_schema(corpus, spec)
     notes.append(_describe(schema))
-    inputs = schema.inputs(records, places) if schema.is_table else _drain_texts(records, schema)
+    inputs = _table(records, schema, places) if schema.is_table else _drain_texts(records, schema)
     rows = np.arange(len(records))
     if schema.merge_by is not None:
         ids = clean_labels(records[schema.merge_by])
@@ -96,16 +98,12 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
 def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
     """The schema, and the labels that it gives."""
     records = corpus.records
-    roles = find_roles(records, spec)
-    labels = clean_labels(records[roles.label])
-    checks.check_class_count(labels, roles.label)
-    label_names = {}
-    if corpus.class_list is not None:
-        label_names = read_class_list(corpus.class_list, set(labels) - {""})
-        if label_names:
-            labels = clean_labels(labels, label_names)
-            checks.check_codes(labels, label_names, corpus.places, corpus.class_list.name)
-            corpus.notes.append(f"Class names are from {corpus.class_list.name}.")
+    roles = find_roles(records.iloc[corpus.training_rows], spec)
+    labels, label_names = find_labels(corpus, roles.label, spec.classes or ())
+    if roles.unused_prose:
+        corpus.notes.append(
+            f"Not used, though it holds text (see data.text): {listed(roles.unused_prose)}"
+        )
     features = find_features(roles.features, spec.grades, roles.merge_by is not None)
     schema = Schema(
         list(records.columns),
@@ -118,6 +116,13 @@ def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
         label_names,
     )
     return schema, labels
+
+
+def _table(records: pd.DataFrame, schema: Schema, places: Places) -> Inputs:
+    """The inputs, with one spelling for each category."""
+    for column in (f.column for f in schema.features if f.kind == "categorical"):
+        records[column] = np.array(respelled(clean_labels(records[column])), object)
+    return schema.inputs(records, places)
 
 
 def _drain_texts(records: pd.DataFrame, schema: Schema) -> list[str]:

@@ -1,13 +1,14 @@
 """The `data.*` and `split.*` settings. conf/data/custom.yaml says what each one means."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from wenbench.core.errors import UserError, need, need_choice, need_whole
 from wenbench.data.cells.cleaning import clean_label, compile_pattern
 from wenbench.data.cells.names import Column
+from wenbench.data.cells.spelling import respelled
 
 # The keys that name columns, and those that name labels.
 COLUMN_KEYS = ("text", "label", "merge_by", "columns", "ignore")
@@ -54,7 +55,9 @@ class DataSpec:
     def __post_init__(self) -> None:
         self._check_reading()
         self._check_choosing()
-        self._spell_labels_as_the_data_does()
+        # A command line makes numbers of labels such as 1, while labels are always strings.
+        for key, value in self._label_keys(clean_label).items():
+            object.__setattr__(self, key, value)
 
     @property
     def title(self) -> str:
@@ -99,15 +102,21 @@ class DataSpec:
         graded = isinstance(self.grades, list | tuple | None) or _maps_to_numbers(self.grades)
         need(graded, "data.grades", self.grades, "the grades from best to worst, as in [A,B,C,D]")
 
-    def _spell_labels_as_the_data_does(self) -> None:
-        """A command line makes numbers of labels such as 1, while labels are always strings."""
+    def spelled_as(self, labels: Collection[str]) -> Self:
+        """A command line makes True of the label TRUE, and 1 of +1."""
+        return replace(self, **self._label_keys(lambda label: respelled([label], labels)[0]))
+
+    def _label_keys(self, spell: Callable[[Any], str]) -> dict[str, Any]:
+        """The keys that name labels, with each label put through `spell`."""
+        keys: dict[str, Any] = {}
         if self.positive is not None:
-            object.__setattr__(self, "positive", clean_label(self.positive))
+            keys["positive"] = spell(self.positive)
         if self.classes is not None:
-            object.__setattr__(self, "classes", [clean_label(c) for c in as_list(self.classes)])
+            keys["classes"] = list(map(spell, as_list(self.classes)))
         for key in ("per_class", "scores"):
             if isinstance(by_label := getattr(self, key), Mapping):
-                object.__setattr__(self, key, {clean_label(k): v for k, v in by_label.items()})
+                keys[key] = {spell(label): value for label, value in by_label.items()}
+        return keys
 
 
 @dataclass(frozen=True)

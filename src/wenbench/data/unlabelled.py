@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -12,27 +13,19 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from wenbench.core.errors import UserError
 from wenbench.data.cells import names
 from wenbench.data.cells.names import Column
 from wenbench.data.cells.profile import Profile, profile_columns
+from wenbench.data.cells.spelling import respelled
 from wenbench.data.columns import checks
 from wenbench.data.columns.roles import find_text, stated_columns
 from wenbench.data.columns.schema import Schema, clean_labels
 from wenbench.data.columns.selection import labels_by_id
 from wenbench.data.dataset import Inputs
-from wenbench.data.decoding import BINARY, JSON, STRUCTURED, format_suffix, open_bytes, read_lines
+from wenbench.data.decoding import STRUCTURED, format_suffix, open_bytes
 from wenbench.data.formats.corpus import Places, read_corpus
-from wenbench.data.formats.delimited import single_column_rows
 from wenbench.data.formats.reading import Reading
-from wenbench.data.formats.records import (
-    first_lines,
-    named_records,
-    read_records,
-    text_records,
-    whole_lines,
-)
-from wenbench.data.formats.rows import records_from_rows
+from wenbench.data.formats.records import read_records, records_or_lines
 from wenbench.data.sources.layout import find_layout
 from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
@@ -79,10 +72,10 @@ def _from_stream(
 ) -> Iterator[Batch]:
     reading = replace(Reading.from_spec(spec).of(name, schema.columns), keep_blank_rows=True)
     stated = any(key is not None for key in (spec.text, spec.label, spec.delimiter, spec.header))
-    if stated or schema.is_table or suffix in BINARY + JSON:
+    if stated or schema.is_table:
         frames = read_records(stream, suffix, reading)
     else:
-        frames = _records_or_lines(stream, suffix, reading, schema)
+        frames = records_or_lines(stream, suffix, reading, partial(_are_columns, suffix, schema))
     first = next(frames, None)
     if first is None:
         return
@@ -100,50 +93,24 @@ def _from_stream(
         log.warning("%s", note)
 
 
-def _records_or_lines(
-    stream: IO[bytes], suffix: str, reading: Reading, schema: Schema
-) -> Iterator[pd.DataFrame]:
-    lines, _ = read_lines(stream, reading.name, reading.encoding)
-    head = first_lines(lines)
-    if _has_columns(head, suffix, reading, schema):
-        return text_records(head, lines, suffix, reading)
-    if suffix in STRUCTURED:
-        return records_from_rows(single_column_rows(chain(head, lines), reading), reading)
-    return named_records(whole_lines(chain(head, lines)), ["text"])
-
-
-def _has_columns(head: list[str], suffix: str, reading: Reading, schema: Schema) -> bool:
-    """Texts have commas too, so it takes a header or the model's labels to prove columns."""
-    trial = reading.of(reading.name)
-    try:
-        sample = next(text_records(head[:200], [], suffix, trial), None)
-    except UserError:
-        # Columns with a malformed row, or just texts? The first rows decide.
-        return len(head) > 1 and _has_columns(
-            head[: min(len(head), 200) // 2], suffix, reading, schema
-        )
-    if sample is None:
-        return suffix in STRUCTURED
-    if "JSON" in " ".join(trial.facts) or sample.shape[1] == 1:
-        return "JSON" in " ".join(trial.facts)
-    profiles = profile_columns(sample)
+def _are_columns(suffix: str, schema: Schema, profiles: list[Profile], punctuated: bool) -> bool:
+    """It takes a header or the model's labels to prove columns."""
     known = {names.plain(column) for column in schema.columns}
     header = [p.name for p in profiles if isinstance(p.name, str)]
     named = sum(names.is_usual(n) or names.is_id(n) or names.plain(n) in known for n in header)
     labelled = any(_holds_labels(p, schema) for p in profiles)
-    punctuated = any(f"separated by {mark!r}" in trial.facts for mark in ",;|")
     if suffix in STRUCTURED:
         tabular = any(p.is_numeric or p.is_id or p.repeats for p in profiles)
         return bool(header) or labelled or tabular or not punctuated
     if punctuated:
         # A line or two may open with a class's name or a column's by chance.
-        return named >= 2 or (labelled and len(sample) >= 5)
+        return named >= 2 or (labelled and profiles[0].rows >= 5)
     return named >= 1 or labelled
 
 
 def _holds_labels(column: Profile, schema: Schema) -> bool:
     known = {*schema.labels, *schema.label_names}
-    return sum(cell in known for cell in column.cells) > len(column.cells) / 2
+    return sum(cell in known for cell in respelled(column.cells, known)) > len(column.cells) / 2
 
 
 @dataclass(frozen=True)

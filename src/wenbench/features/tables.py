@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.storage import State
+from wenbench.data.cells.spelling import respelled
 
 MOST_CATEGORIES = 100
 
@@ -30,7 +31,9 @@ class TableEncoder:
         parts = [
             inputs[name].to_numpy(float)[:, None]
             if categories is None
-            else pd.Index(categories).get_indexer(pd.Index(inputs[name]))[:, None]
+            else pd.Index(categories).get_indexer(
+                pd.Index(respelled(inputs[name].tolist(), categories))
+            )[:, None]
             == np.arange(len(categories))
             for name, categories in self._columns.items()
         ]

@@ -95,7 +95,7 @@ def test_rows_without_text_or_label_are_reported_with_their_place(write, load, t
 @pytest.mark.parametrize(
     ("name", "good", "bad"),
     [
-        ("a.csv", "体育,主队晋级四强", "体育,多了,一列"),
+        ("a.csv", "体育,主队晋级四强", "体育,体育,两个标签"),
         ("a.csv", "体育,主队晋级四强", '体育,"引号没有关上'),
         ("a.tsv", "体育\t主队晋级四强", "只有一列"),
         ("a.jsonl", '{"label": "a", "text": "主队晋级"}', '{"label": "a", "text": '),

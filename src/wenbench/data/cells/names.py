@@ -32,6 +32,11 @@ _ID = re.compile(
     r"(?i:(?:.*[\s_.-])?(?:id|uid|uuid|guid|idx|no\.?|docno)|index|#|unnamed: ?\d+|row|url|link)"
     r"|.*[a-z](?:Id|ID)|.*(?:编号|序号|学号|工号|单号|行号|索引|链接|网址)|.*[^\x00-\x7f](?i:id)|"
 )
+_DETAIL = re.compile(
+    r"(?i).*(?:name|author|user|source|address|location|city|date|time|keywords?|tags|notes?"
+    r"|remarks?|path|名称?|作者|用户|昵称|人|来源|单位|部门|地址|地点|日期|时间|关键[词字]|备注|路径)"
+)
+_PAIR_MARK = re.compile(r"(?:[12ab]|一|二|left|right)$")
 _RATER = re.compile(r"(?i)expert|reviewer|rater|judge|referee|专家|评审人|评委|评审专家|专家姓名")
 
 
@@ -60,6 +65,17 @@ def is_label_itself(name: object) -> bool:
 def is_id(name: object) -> bool:
     """Blank names count, since that is how pandas and R head their row numbers."""
     return isinstance(name, str) and bool(_ID.fullmatch(fold_widths(name).strip()))
+
+
+def is_detail(name: object) -> bool:
+    """Whether a column says something about a text, such as its author, and is no text itself."""
+    return is_id(name) or bool(_DETAIL.fullmatch(plain(name)))
+
+
+def are_pair(first: object, second: object) -> bool:
+    """text and text_b, or 句子1 and 句子2."""
+    one, other = (_PAIR_MARK.sub("", plain(name)) for name in (first, second))
+    return one == other != "" and isinstance(first, str)
 
 
 def is_rater(name: object) -> bool:

@@ -19,7 +19,8 @@ def with_fitting_columns(spec: DataSpec, columns: Sequence[Column]) -> DataSpec:
 
 def with_fitting_labels(spec: DataSpec, labels: Collection[str]) -> DataSpec:
     for key in LABEL_KEYS:
-        preset, kept = _offered(spec, key), set(spec.classes or labels)
+        spec, preset = (each.spelled_as(labels) for each in (spec, _offered(spec, key)))
+        kept = set(spec.classes or labels)
         if key == "scores":
             fits = kept <= set(preset.scores or ())
         else:

@@ -24,6 +24,8 @@ class Roles:
     text: list[Column]
     features: list[Profile]
     merge_by: Column | None
+    # Columns of prose that are left out without the user's having said so.
+    unused_prose: list[Column]
 
 
 def find_column(columns: Sequence[Column], wanted: Column) -> Column | None:
@@ -88,7 +90,10 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
         label = [_find_label(records, candidates, is_table, bool(text), graded)]
         free = [p for p in free if p.name != label[0]]
     if not is_table:
-        return Roles(label[0], text or find_text(records, free), [], None)
+        found = text or find_text(records, free)
+        rest = [] if text else [p for p in free if p.name not in found]
+        _refuse_second_text([p for p in free if p.name in found], rest)
+        return Roles(label[0], found, [], None, [p.name for p in rest if p.is_prose])
     usable = [p for p in profiles if p.name in features]
     usable = usable or [p for p in free if _is_feature(p, bool(merge_by))]
     if not usable:
@@ -96,7 +101,25 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
             "No column holds text or measurements. "
             f"Set data.text or data.columns.\n{describe_columns(records)}"
         )
-    return Roles(label[0], [], usable, next(iter(merge_by), None))
+    unused = [p.name for p in free if p.is_prose and not features]
+    return Roles(label[0], [], usable, next(iter(merge_by), None), unused)
+
+
+def _refuse_second_text(texts: list[Profile], rest: list[Profile]) -> None:
+    """Half of a pair says little, while a reply may give the answer away: only the user knows."""
+    for other in rest:
+        text = max(texts, key=lambda p: p.mean_length)
+        long = other.is_prose and other.mean_length >= min(8, text.mean_length / 2)
+        filled = len(other.cells) >= 0.8 * len(text.cells)
+        paired = any(names.are_pair(other.name, p.name) for p in texts) and not other.is_numeric
+        if paired or (long and filled and not names.is_detail(other.name)):
+            chosen = ",".join(str(p.name) for p in texts)
+            alone = chosen if len(texts) == 1 else f"[{chosen}]"
+            raise UserError(
+                f"Column {other.name} holds text too, such as {shown(other.cells[0])}\n"
+                f"Set data.text=[{chosen},{other.name}] to read both, as for a pair of "
+                f"sentences, or data.text={alone} to leave it out."
+            )
 
 
 def _is_table(free: list[Profile], has_label: bool) -> bool:

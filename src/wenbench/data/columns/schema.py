@@ -14,6 +14,8 @@ from wenbench.core.wording import listed
 from wenbench.data.cells import names
 from wenbench.data.cells.cleaning import cell_text, clean_label, clean_texts, compile_pattern
 from wenbench.data.cells.names import Column
+from wenbench.data.cells.numbers import is_missing
+from wenbench.data.cells.spelling import NO_LABEL, respelled
 from wenbench.data.columns.tables import Feature, merge_rows
 
 
@@ -73,8 +75,12 @@ class Schema:
         return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)]
 
     def read_labels(self, cells: Iterable[str]) -> np.ndarray:
-        """Cleaned labels, with names in place of codes; "" where there is none."""
-        return clean_labels(cells, self.label_names)
+        """Labels as training spelled them, with names for codes; "" where there is none."""
+        known = [*self.labels, *self.label_names]
+        labels = respelled(clean_labels(cells), known)
+        unknown = set(labels) - set(known)
+        marks = {c: "" for c in unknown if c == "-1" or is_missing(c) or NO_LABEL.fullmatch(c)}
+        return clean_labels(labels, self.label_names | marks)
 
     def find_columns(self, theirs: list[Column]) -> dict[Column, Column]:
         """Which of another file's columns stands for each of ours, by name or else by place."""

@@ -8,14 +8,18 @@ from typing import IO
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.core.wording import listed
+from wenbench.core.wording import counted, listed
+from wenbench.data import limits
 from wenbench.data.cells.cleaning import cell_text
 from wenbench.data.cells.names import unique
 from wenbench.data.formats.reading import Reading
 from wenbench.data.formats.rows import records_from_rows
-from wenbench.data.limits import MAX_SHEET_CELLS, check_unpacked_size
+from wenbench.data.limits import check_unpacked_size
 
-_LAST_CELL = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+# The column and the row of a cell that holds something, and not only a format.
+_FILLED_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]+)(\d{1,9})[^<>]*(?<!/)>\s*<[^/]"""
+)
 
 
 def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFrame]:
@@ -54,18 +58,30 @@ def _check_size(book: zipfile.ZipFile, name: str) -> None:
     members = book.infolist()
     packed = sum(member.compress_size for member in members)
     check_unpacked_size(name, packed, sum(member.file_size for member in members))
-    # A sheet is held as a full rectangle, so one stray cell in a far corner would fill the memory.
     for member in members:
-        with book.open(member) as part:
-            corner = _LAST_CELL.search(part.read(2_000))
-        if corner:
-            width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
-            if width * int(corner[2]) > MAX_SHEET_CELLS:
-                raise UserError(
-                    f"A sheet of {name} reaches to cell {(corner[1] + corner[2]).decode()}, past "
-                    "the limit of "
-                    f"{MAX_SHEET_CELLS:,} cells. Delete the stray cells, or save it as CSV."
-                )
+        if "sheet" in member.filename.lower():
+            with book.open(member) as sheet:
+                _check_spread(sheet, name)
+
+
+def _check_spread(sheet: IO[bytes], name: str) -> None:
+    """Goes by the cells themselves, since the size that a sheet declares is often wrong."""
+    filled, farthest, seam = 0, [(b"A", b"1")], b""
+    while block := sheet.read(2**20):
+        cells = _FILLED_CELL.findall(seam + block)
+        seam = block[-200:]
+        filled += len(cells)
+        right = max(cells + farthest, key=lambda cell: (len(cell[0]), cell[0]))
+        lowest = max(cells + farthest, key=lambda cell: int(cell[1]))
+        farthest = [right, lowest]
+    width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(farthest[0][0])))
+    allowed = max(limits.ANY_FILLING_BELOW_CELLS, limits.MAX_CELLS_PER_FILLED_CELL * filled)
+    if width * int(farthest[-1][1]) > allowed:
+        ends = " and ".join(dict.fromkeys(b"".join(cell).decode() for cell in farthest))
+        raise UserError(
+            f"A sheet of {name} has only {counted(filled, 'cell')} filled, but reaches to {ends}. "
+            "Delete the stray cells, or save the data as CSV."
+        )
 
 
 def _choose_sheet(heights: dict[str, int], reading: Reading) -> str:

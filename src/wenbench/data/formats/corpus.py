@@ -1,7 +1,6 @@
 """All of a corpus's files as one frame of raw records."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -12,13 +11,11 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.core.progress import track
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells.names import Column, plain
-from wenbench.data.decoding import BINARY, format_suffix, open_bytes, read_document
+from wenbench.data.formats.parts import joined, read_part
 from wenbench.data.formats.reading import Reading
-from wenbench.data.formats.records import read_records
-from wenbench.data.sources.layout import SIDES, Layout, class_files
+from wenbench.data.sources.layout import SIDES, Layout, Part, not_one_corpus
 
 
 class Places(Sequence[str]):
@@ -48,6 +45,17 @@ class Places(Sequence[str]):
 
 
 @dataclass(frozen=True)
+class Source:
+    """A file or folder that was read, and where its rows stand among the records."""
+
+    part: Part
+    name: str
+    rows: slice
+    # Whether its first row was taken for data though nobody said so.
+    may_have_header: bool
+
+
+@dataclass(frozen=True)
 class Corpus:
     records: pd.DataFrame
     places: Places
@@ -55,76 +63,56 @@ class Corpus:
     sides: np.ndarray | None = None
     class_list: Path | None = None
     notes: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+
+    @property
+    def training_rows(self) -> slice:
+        return slice(0, None if self.sides is None else np.count_nonzero(self.sides == 0))
 
 
 def read_corpus(layout: Layout, settings: Reading) -> Corpus:
     frames: list[pd.DataFrame] = []
+    sources: list[Source] = []
     places, sides, notes = [], [], list(layout.notes)
-    for side, path in layout.parts:
+    for part in layout.parts:
+        path, side = part.path, part.side
         name = path.relative_to(layout.root).as_posix()
         expected: list[Column] = list(frames[0].columns) if frames else []
         reading = settings.of(layout.root.resolve().name if name == "." else name, expected)
-        frame = read_class_folders(path, reading) if path.is_dir() else _read_file(path, reading)
+        frame = read_part(part, layout.parts, reading)
         if not len(frame):
             if side in ("valid", "test") or (side is None and len(layout.parts) > 1):
-                notes.append(f"{reading.name} is empty.")
+                lack = "has no class folders with documents" if path.is_dir() else "is empty"
+                notes.append(f"{reading.name} {lack}.")
                 continue
             raise UserError(f"{path} is empty: it holds no rows of data. Check data.path.")
-        if side == "test" and isinstance(frame.columns[0], int) and frame.shape[1] < len(expected):
+        shares_names = {plain(c) for c in frame if isinstance(c, str)} & set(map(plain, expected))
+        if side == "test" and not shares_names and frame.shape[1] < len(expected):
             notes.append(f"Left out {reading.name}: its rows are without a label column.")
             continue
         facts = ", ".join(reading.facts)
         notes += [f"Read {reading.name}: {counted(len(frame), 'row')} ({facts}).", *reading.notes]
+        start = sources[-1].rows.stop if sources else 0
+        guessed = "no header" in reading.facts and reading.header is None
+        sources.append(Source(part, reading.name, slice(start, start + len(frame)), guessed))
         frames.append(_aligned(frame, expected, reading.name))
         prefix = f"{name}:" if not path.is_dir() else "" if name == "." else f"{name}/"
         places.append((prefix, frame.index.tolist()))
         sides.append(np.full(len(frame), SIDES.index(side or "train")))
     if not frames:
         raise UserError(f"{layout.root} is empty: it holds no rows of data. Check data.path.")
-    records = _joined(frames).reset_index(drop=True)
+    _check_class_files(sources)
+    records = joined(frames).reset_index(drop=True)
     row_sides = np.concatenate(sides)
     given = row_sides if row_sides.any() else None
-    return Corpus(records, Places(places), given, layout.class_list, notes)
+    return Corpus(records, Places(places), given, layout.class_list, notes, sources)
 
 
-def read_class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
-    """Records of label and text, indexed by each document's path."""
-    found = list(class_files(folder))
-    unread = {name for _, name in found if name.lower().endswith(BINARY)}
-    found = [(label, name) for label, name in found if name not in unread]
-    texts, encodings = [], Counter[str]()
-    for _, name in track(found, "Reading", len(found)):
-        text, encoding = read_document(folder / name, reading.encoding)
-        texts.append(text)
-        encodings[encoding] += 1
-    reading.facts.extend(["a folder for each class", " and ".join(encodings)])
-    if unread:
-        if not found:
-            raise UserError(
-                f"{folder} holds no text files, only {listed(sorted(unread), 2)}. "
-                "Save them as text."
-            )
-        reading.notes.append(
-            f"Not read, as not text: {counted(len(unread), 'file')}: {listed(sorted(unread))}"
-        )
-    if nested := sorted({name.rpartition("/")[0] for _, name in found if name.count("/") > 1}):
-        reading.notes.append(
-            f"Inner folders count as the class folder above them: {listed(nested)}"
-        )
-    index = pd.Index([name for _, name in found], dtype=object)
-    return pd.DataFrame({"label": [c for c, _ in found], "text": texts}, index, dtype=object)
-
-
-def _read_file(path: Path, reading: Reading) -> pd.DataFrame:
-    with open_bytes(path) as stream:
-        return _joined(list(read_records(stream, format_suffix(path), reading)))
-
-
-def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """One frame, blank where a part lacks a column."""
-    columns = pd.Index(list(dict.fromkeys(c for frame in frames for c in frame)), dtype=object)
-    whole = [frame.reindex(columns=columns, fill_value="").astype(object) for frame in frames]
-    return pd.concat(whole) if whole else pd.DataFrame()
+def _check_class_files(sources: list[Source]) -> None:
+    """Many files of a few lines each are documents, and their names are not classes."""
+    own = [s for s in sources if isinstance(s.part.labels, str) and s.part.side in (None, "train")]
+    if own and np.median([s.rows.stop - s.rows.start for s in own]) <= min(len(own), 20):
+        raise not_one_corpus(own[0].part.path.parent, [source.part.path for source in own])
 
 
 def _aligned(frame: pd.DataFrame, expected: list[Column], name: str) -> pd.DataFrame:

@@ -1,25 +1,23 @@
 """Lines to rows of cells: CSV, TSV and their relatives."""
 
 import csv
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, zip_longest
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells.numbers import is_number
 from wenbench.data.cells.profile import profile_cells
+from wenbench.data.formats import label_and_text
 from wenbench.data.formats.reading import HEAD_ROWS, Reading, Row, usual_width
+from wenbench.data.formats.tabs import TabReader
 from wenbench.data.limits import MAX_CHARACTERS, too_long
 
 # In order of preference: the later ones are more often just part of a text or a number.
 _DELIMITERS = ("_!_", "\t", ";", "|", ",")
 _USUAL_FOR_SUFFIX = {".tsv": "\t", ".tab": "\t"}
 _SPELLED_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_QUOTED_TO_TAB = re.compile(r'"((?:[^"]|"")*+)"(?=\t|\n?\Z)')
-_STILL_OPEN = re.compile(r'(?:[^"]|"")*+')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
 
@@ -45,16 +43,26 @@ def find_delimiter(head: list[str], suffix: str, stated: str | None) -> str | No
 
     merits = {mark: merit(mark) for mark in _DELIMITERS if any(mark in line for line in head)}
     best = max(merits, key=merits.__getitem__, default=None)
+    # Any text may hold spaces, so they part it from a label only where nothing else does.
+    parted = best is not None and merits[best] >= (0.5 if best in ("\t", "_!_") else 1.1)
+    if not parted and label_and_text.label_position(head) is not None:
+        return " "
     return best if best is not None and merits[best] >= 0.5 else None
 
 
 def delimited_rows(
     head: list[str], rest: Iterable[str], delimiter: str, reading: Reading
 ) -> Iterator[Row]:
-    rows = _rows(chain(head, rest), head, delimiter, reading.name)
-    if delimiter not in ("\t", " "):
+    lines, sample = chain(head, rest), _sample(head, delimiter)
+    if delimiter == " " and (position := label_and_text.label_position(head)) is not None:
+        has_columns = any(isinstance(c, int) and c > 1 for c in reading.expected)
+        if not has_columns and not label_and_text.is_table_of_numbers(head):
+            return label_and_text.spaced_rows(lines, position)
+    if len(delimiter) == 1 and delimiter not in "\t ":
+        return _quoted_rows(lines, sample, delimiter, reading)
+    rows = _rows(lines, head, delimiter, reading.name)
+    if len(delimiter) > 1:
         return rows
-    sample = _sample(head, delimiter)
     widths = [len(row) for row in sample if len(row) > 1]
     # Most texts may hold a space, while few hold a tab.
     width = usual_width(sample) if delimiter == "\t" else min(widths, default=1)
@@ -80,7 +88,7 @@ def _sample(head: list[str], delimiter: str) -> list[list[str]]:
 
 def _rows(lines: Iterable[str], head: list[str], delimiter: str, name: str) -> Iterator[Row]:
     if delimiter == "\t":
-        return _TabReader(lines, head).rows()
+        return TabReader(lines, head).rows()
     if delimiter == " ":
         return enumerate((line.split() for line in lines), 1)
     if len(delimiter) == 1:
@@ -88,10 +96,57 @@ def _rows(lines: Iterable[str], head: list[str], delimiter: str, name: str) -> I
     return enumerate((line.rstrip("\n").split(delimiter) for line in lines), 1)
 
 
-def _csv_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
-    trimmed = (line.rstrip(" \n") + "\n" if line.endswith(" \n") else line for line in lines)
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _quoted_rows(
+    lines: Iterable[str], sample: list[list[str]], delimiter: str, reading: Reading
+) -> Iterator[Row]:
+    """CSV, with its two common faults: a text that lacks its quotes, and quotes that are text."""
+    mended = []
+    labels = {row[0].strip() for row in sample}
+
+    def mend(number: int, line: str) -> str:
+        quoted = label_and_text.with_text_quoted(line, delimiter, labels)
+        if quoted != line:
+            mended.append(number)
+        return quoted
+
+    free_text = label_and_text.ends_in_free_text(sample)
+    known = [set(cells) for cells in zip_longest(*sample)]
+    for line, cells in _csv_rows(lines, delimiter, reading.name, mend if free_text else None):
+        if "\n" in (joined := delimiter.join(cells)) and _are_rows(joined, delimiter, cells, known):
+            last = line + joined.count("\n")
+            raise UserError(
+                f"{reading.name}:{line} opens a quote that closes on line {last}, but the lines "
+                "between look like rows of their own.\nRemove the two quotes, or put each of "
+                'those texts in quotes and double the quotes inside it ("").'
+            )
+        yield line, cells
+    _note_mended(mended, reading)
+
+
+def _are_rows(joined: str, delimiter: str, cells: list[str], known: list[set[str]]) -> bool:
+    """Whether a record's lines are each of full width, or each carry a value such as a label."""
+    lines = [line.split(delimiter) for line in joined.split("\n") if line.strip()]
+    width = len(cells)
+    whole = [line for line in lines if len(line) >= width > 1]
+    if len(lines) >= 5 and all(len(line) == width > 1 for line in lines):
+        return True
+    for at, (own, values) in enumerate(zip(cells, known, strict=False)):
+        found = (line[at if at < width / 2 else at - width] for line in whole)
+        labelled = sum(bool(cell) and (cell == own or cell in values) for cell in found)
+        if labelled >= max(2, 0.6 * len(lines)):
+            return True
+    return False
+
+
+def _csv_rows(
+    lines: Iterable[str], delimiter: str, name: str, mend: Callable[[int, str], str] | None = None
+) -> Iterator[Row]:
+    """`mend` may rewrite each line that starts a record."""
     start = 1
+    fed = (line.rstrip(" \n") + "\n" if line.endswith(" \n") else line for line in lines)
+    if mend:
+        fed = (mend(at, line) if at == start else line for at, line in enumerate(fed, 1))
+    reader = csv.reader(fed, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             yield start, cells
@@ -103,72 +158,6 @@ def _csv_rows(lines: Iterable[str], delimiter: str, name: str) -> Iterator[Row]:
             f"{name}:{start} has a quote that is not closed at the end of its field. "
             'Put the whole field in quotes, and double each quote inside it ("").'
         ) from error
-
-
-class _TabReader:
-    """Some programs quote tab-separated fields and most don't, so a quote may be just text.
-
-    The csv module can't tell: a text that opens with a quote would swallow the rows after it.
-    """
-
-    def __init__(self, lines: Iterable[str], head: list[str]) -> None:
-        self.lines = enumerate(lines, 1)
-        self.put_back: deque[tuple[int, str]] = deque()
-        filled = [line for line in head if line.strip()]
-        self.tabs = usual_width(line.split("\t") for line in filled if "\t" in line) - 1
-        quoted = sum(line.startswith('"') or '\t"' in line for line in filled)
-        self.quotes_everything = quoted > 1 and quoted >= 0.9 * sum("\t" in line for line in filled)
-
-    def rows(self) -> Iterator[Row]:
-        for number, line in self.lines:
-            if '"' not in line:
-                yield number, line.rstrip("\n").split("\t")
-                continue
-            yield number, self._cells(line)
-            while self.put_back:
-                number, line = self.put_back.popleft()
-                yield number, self._cells(line)
-
-    def _cells(self, line: str) -> list[str]:
-        cells, start, tabs = [], 0, line.count("\t")
-        while True:
-            if line.startswith('"', start) and _STILL_OPEN.fullmatch(line, start + 1):
-                line = self._continued(line, start)
-                tabs = line.count("\t")
-            quoted = _QUOTED_TO_TAB.match(line, start)
-            if quoted and self._is_quoting(quoted[1], tabs):
-                cells.append(quoted[1].replace('""', '"'))
-                end = quoted.end()
-            else:
-                end = tab if (tab := line.find("\t", start)) >= 0 else len(line)
-                cells.append(line[start:end].rstrip("\n"))
-            if not line.startswith("\t", end):
-                return cells
-            start = end + 1
-
-    def _is_quoting(self, inside: str, tabs: int) -> bool:
-        if "\t" in inside and tabs - inside.count("\t") < self.tabs:
-            return False
-        return self.quotes_everything or not inside or any(mark in inside for mark in '"\t\n')
-
-    def _continued(self, line: str, start: int) -> str:
-        """The line with those that its open quote runs on to, unless they are rows themselves."""
-        taken, size = [], len(line)
-        while size <= MAX_CHARACTERS:
-            following = self.put_back.popleft() if self.put_back else next(self.lines, None)
-            if following is None:
-                break
-            taken.append(following)
-            size += len(following[1])
-            if not _STILL_OPEN.fullmatch(following[1]):
-                span = [line, *(text for _, text in taken)]
-                all_rows = all(text.count("\t") >= self.tabs for text in span if text.strip())
-                closes = _QUOTED_TO_TAB.match(joined := "".join(span), start)
-                if closes and (self.quotes_everything or not all_rows):
-                    return joined
-                break
-        self.put_back.extendleft(reversed(taken))
-        return line
 
 
 def _mend_surplus(rows: Iterator[Row], regular: list[list[str]], reading: Reading) -> Iterator[Row]:
@@ -193,6 +182,10 @@ def _mend_surplus(rows: Iterator[Row], regular: list[list[str]], reading: Readin
                 cells[span] = [" ".join(cells[span])]
                 mended.append(line)
         yield row
+    _note_mended(mended, reading)
+
+
+def _note_mended(mended: list[int], reading: Reading) -> None:
     if mended:
         reading.notes.append(
             f"{reading.name}: extra delimiters are kept as text in {counted(len(mended), 'line')} "

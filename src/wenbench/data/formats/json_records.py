@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -8,14 +9,21 @@ from typing import Any
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.data.cells import names
 from wenbench.data.cells.cleaning import cell_text
 from wenbench.data.formats.reading import Reading, batches
 from wenbench.data.formats.rows import records_from_rows
 
+# A list of objects or of rows, or an indented object. Texts open with brackets too: [图].
+_DOCUMENT = re.compile(r'\s*(?:\[\s*\{\s*"|\[\s*\[\s*(?:"|-?[\d.]+,)|\{ *\n\s*")')
 
-def is_json_line(line: str) -> bool:
+
+def is_json(head: list[str]) -> bool:
+    filled = [line for line in head[:100] if line.strip()]
+    if _DOCUMENT.match("".join(line[:100] for line in filled[:3])):
+        return True
     try:
-        return isinstance(json.loads(line), dict)
+        return bool(filled) and isinstance(json.loads(filled[0]), dict)
     except (ValueError, RecursionError):
         return False
 
@@ -83,7 +91,7 @@ def _records(values: Iterator[tuple[int, Any]], reading: Reading) -> Iterator[pd
                 f"{reading.name}:{number} is not an object like the other records. "
                 "Correct or remove it."
             )
-        fields = _flattened(value)
+        fields = _flattened(_labelled_task(value) or value)
         columns.update(dict.fromkeys(fields))
         return [cell_text(fields.get(name)) for name in columns]
 
@@ -101,3 +109,24 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
         else:
             fields[key] = value
     return fields
+
+
+def _labelled_task(record: dict[str, Any]) -> dict[str, Any] | None:
+    """A task of Label Studio's export as its data, and a label for each question of choices."""
+    data, annotations = record.get("data"), record.get("annotations", record.get("completions"))
+    if not isinstance(data, dict) or not isinstance(annotations, list):
+        return None
+    chosen: dict[str, dict[str, None]] = {}
+    try:
+        for annotation in annotations:
+            for result in () if annotation.get("was_cancelled") else annotation["result"]:
+                question, value = result.get("from_name", "label"), result.get("value", {})
+                paths = map("/".join, value.get("taxonomy", ()))
+                if choices := [*value.get("choices", ()), *paths]:
+                    name = question if names.meaning(question) == "label" else f"{question}_label"
+                    chosen.setdefault(name, {}).update(dict.fromkeys(choices))
+    except (AttributeError, KeyError, TypeError):
+        return None
+    # A label that was imported with the task is not the annotators' answer.
+    given = {key: cell for key, cell in data.items() if names.meaning(key) != "label"}
+    return {"id": record.get("id")} | given | {name: list(each) for name, each in chosen.items()}

@@ -1,19 +1,32 @@
 """One file of any format to batches of records: frames of strings, indexed by line."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import IO
+from typing import IO, TypeAlias
 
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.data.decoding import ARCHIVES, JSON, NOT_TEXT, PARQUET, WORKBOOKS, read_lines
+from wenbench.data.cells.profile import Profile, profile_columns
+from wenbench.data.decoding import (
+    ARCHIVES,
+    BINARY,
+    JSON,
+    NOT_TEXT,
+    PARQUET,
+    STRUCTURED,
+    WORKBOOKS,
+    read_lines,
+)
 from wenbench.data.formats import tagged
 from wenbench.data.formats.binary_records import parquet_records, workbook_records
 from wenbench.data.formats.delimited import delimited_rows, find_delimiter, single_column_rows
-from wenbench.data.formats.json_records import is_json_line, json_records
-from wenbench.data.formats.reading import Reading, Row, batches
+from wenbench.data.formats.json_records import is_json, json_records
+from wenbench.data.formats.reading import HEAD_ROWS, Reading, Row, batches
 from wenbench.data.formats.rows import records_from_rows
+
+# Whether a sample's columns are real, given them and whether texts could hold the delimiter too.
+ColumnTest: TypeAlias = Callable[[list[Profile], bool], bool]
 
 _HEAD_LINES = 2_000
 _HEAD_CHARACTERS = 1_000_000
@@ -34,10 +47,43 @@ def read_records(stream: IO[bytes], suffix: str, reading: Reading) -> Iterator[p
         return parquet_records(stream, reading)
     lines, encoding = read_lines(stream, reading.name, reading.encoding)
     reading.facts.append(encoding)
-    return text_records(first_lines(lines), lines, suffix, reading)
+    return _text_records(_first_lines(lines), lines, suffix, reading)
 
 
-def first_lines(lines: Iterator[str]) -> list[str]:
+def records_or_lines(
+    stream: IO[bytes], suffix: str, reading: Reading, are_columns: ColumnTest
+) -> Iterator[pd.DataFrame]:
+    """For a file that may hold texts alone. They have commas too, so columns need proof."""
+    if suffix in BINARY + JSON:
+        return read_records(stream, suffix, reading)
+    lines, encoding = read_lines(stream, reading.name, reading.encoding)
+    reading.facts.append(encoding)
+    head = _first_lines(lines)
+    if _has_columns(head[:HEAD_ROWS], suffix, reading, are_columns):
+        return _text_records(head, lines, suffix, reading)
+    if suffix in STRUCTURED:
+        return records_from_rows(single_column_rows(chain(head, lines), reading), reading)
+    return _named_records(_whole_lines(chain(head, lines)), ["text"])
+
+
+def _has_columns(head: list[str], suffix: str, reading: Reading, are_columns: ColumnTest) -> bool:
+    trial = reading.of(reading.name)
+    try:
+        sample = next(_text_records(head, [], suffix, trial), None)
+    except UserError:
+        # Columns with a malformed row, or just texts? Tabs decide, or else the first rows.
+        if is_json(head) or sum("\t" in line for line in head) > len(head) / 2:
+            return True
+        return len(head) > 1 and _has_columns(head[: len(head) // 2], suffix, reading, are_columns)
+    if sample is None:
+        return suffix in STRUCTURED
+    if "JSON" in " ".join(trial.facts):
+        return True
+    punctuated = any(f"separated by {mark!r}" in trial.facts for mark in ",;| ")
+    return sample.shape[1] > 1 and are_columns(profile_columns(sample), punctuated)
+
+
+def _first_lines(lines: Iterator[str]) -> list[str]:
     """Take enough lines to judge a file's format by."""
     head, size = [], 0
     for line in islice(lines, _HEAD_LINES):
@@ -48,34 +94,33 @@ def first_lines(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def text_records(
+def _text_records(
     head: list[str], rest: Iterable[str], suffix: str, reading: Reading
 ) -> Iterator[pd.DataFrame]:
     stated, lines = reading.delimiter, chain(head, rest)
-    first = next((line for line in head if line.strip()), "")
     if stated is None:
-        if suffix in JSON or is_json_line(first):
+        if suffix in JSON or is_json(head):
             return json_records(head, rest, reading)
         if tagged.is_sogou_dump(head):
             reading.facts.append("Sogou dump")
             rows = tagged.sogou_rows(lines, reading)
-            return named_records(rows, ["label", "url", "title", "content"])
+            return _named_records(rows, ["label", "url", "title", "content"])
         if tagged.is_fasttext(head):
             reading.facts.append("fastText lines")
-            return named_records(tagged.fasttext_rows(lines, reading), ["label", "text"])
+            return _named_records(tagged.fasttext_rows(lines, reading), ["label", "text"])
     delimiter = find_delimiter(head, suffix, stated)
     if delimiter is None:
         if suffix == ".csv":
             return records_from_rows(single_column_rows(lines, reading), reading)
-        return records_from_rows(whole_lines(lines), reading)
+        return records_from_rows(_whole_lines(lines), reading)
     reading.facts.append("tab-separated" if delimiter == "\t" else f"separated by {delimiter!r}")
     return records_from_rows(delimited_rows(head, rest, delimiter, reading), reading)
 
 
-def whole_lines(lines: Iterable[str]) -> Iterator[Row]:
+def _whole_lines(lines: Iterable[str]) -> Iterator[Row]:
     return enumerate(([line.rstrip("\n")] for line in lines), 1)
 
 
-def named_records(rows: Iterable[Row], columns: list[str]) -> Iterator[pd.DataFrame]:
+def _named_records(rows: Iterable[Row], columns: list[str]) -> Iterator[pd.DataFrame]:
     for lines, cells in batches(rows):
         yield pd.DataFrame(cells, lines, columns, dtype=object)

@@ -32,6 +32,8 @@ def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.Data
         return
     width = usual_width(cells for _, cells in filled)
     start, has_header = find_start([cells for _, cells in filled], width, reading)
+    if start and not has_header and not _is_title(filled[:start], filled[start][0]):
+        start = 0
     if start:
         title = shown(" ".join(filled[0][1]).strip())
         reading.notes.append(f"{reading.name}: skipped {counted(start, 'title row')} ({title}).")
@@ -46,6 +48,12 @@ def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.Data
     columns = _column_names(header, width, reading.names)
     for lines, cells in batches(_without_total(_checked(body, width, header, reading), reading)):
         yield pd.DataFrame(cells, lines, pd.Index(columns, dtype=object), dtype=object)
+
+
+def _is_title(rows: list[Row], next_line: int) -> bool:
+    """With no header below them, short rows are malformed data unless they are set apart."""
+    marked = all(cells[0].startswith(("# ", "```", "sep=")) for _, cells in rows)
+    return marked or (len(rows) <= 2 and next_line > rows[-1][0] + 1)
 
 
 def _column_names(

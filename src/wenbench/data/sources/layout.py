@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import listed
-from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.decoding import ARCHIVES, NOT_TEXT, open_bytes, read_document
+from wenbench.data.sources.shards import refuse_shards
 
 SIDES = ("train", "valid", "test")
 _SIDE_NAMES = {
@@ -20,48 +21,66 @@ _SIDE_NAMES = {
 _CLASS_LISTS = ("class.txt", "classes.txt", "classlist.txt")
 _CLUTTER = re.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|__pycache__")
 _NOT_DATA = re.compile(
-    r"(?i)(readme|licen[cs]e|说明).*|.*(vocab|stop_?words?|停用词).*|labels?\.(txt|json)|.*\.(md|py|sh|log|ya?ml)"
+    r"(?i)(readme|licen[cs]e|说明).*|.*(vocab|stop_?words?|停用词|unlabell?ed|无标签|未标注).*"
+    r"|labels?\.(txt|json)|.*\.(md|py|sh|log|ya?ml)"
 )
+# train_labels.txt and y_train.csv, but not test_with_label.csv.
+_LABELS_APART = re.compile(
+    r"(?i)(?!.*(?<![a-z])(with|without|no|and)[_-])((.*[^a-z])?(labels?|y|targets?)([^a-z].*)?|.*标签.*)"
+)
+_WORD_GAP = re.compile(r"([._ -])")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file of records, or a folder of class folders."""
+
+    path: Path
+    # Its side in the given split.
+    side: str | None = None
+    # For texts alone: the class of them all, or a file that has their labels line for line.
+    labels: str | Path | None = None
 
 
 @dataclass(frozen=True)
 class Layout:
     root: Path
-    # Files of records, or folders of class folders, each with its side in the given split.
-    parts: list[tuple[str | None, Path]]
+    parts: list[Part]
     class_list: Path | None = None
     notes: list[str] = field(default_factory=list)
 
 
 def find_layout(path: Path) -> Layout:
     if not path.is_dir():
-        class_list = _class_list(path.parent) if _side(path) else None
-        return Layout(path.parent, [(None, path)], class_list)
+        class_list = _class_list(path.parent) if side_named(path.name) else None
+        return Layout(path.parent, [Part(path)], class_list)
     found = _entries(path)
     folders = [entry for entry in found if entry.is_dir()]
     files = [entry for entry in found if not entry.is_dir() and _may_be_data(entry)]
     class_list = _class_list(path)
-    if sided := _sided_parts(files) or _sided_parts(folders):
+    if sided := _sided_files(files) or _sided_folders(folders):
         parts = sided
     elif inner := _inner_corpus(folders, files, class_list):
         layout = find_layout(inner)
         skipped = _skipped([entry for entry in folders + files if entry != inner])
         return Layout(path, layout.parts, layout.class_list or class_list, layout.notes + skipped)
-    elif folders and (len(folders) > 1 or not files):
-        return Layout(path, [(None, path)], class_list or _code_list(path.parent), _skipped(files))
-    elif len(files) == 1 or (files and all(map(_is_dump, files))):
-        parts = [(None, file) for file in files]
-    elif files:
-        raise UserError(
-            f"{path} holds several files ({listed(file.name for file in files)}) and none is named "
-            "train.\nSet data.path to one file, or to a folder that has a folder for each class."
-        )
     else:
-        raise UserError(
-            f"{path} holds no data. Set data.path to a file, or a folder of class folders."
-        )
-    used = [part for _, part in parts]
+        lists = [entry for entry in found if entry.name.lower() in ("label.txt", "labels.txt")]
+        refuse_shards(path, folders, files + lists)
+        if folders and (len(folders) > 1 or not files):
+            class_list = class_list or _code_list(path.parent)
+            return Layout(path, [Part(path)], class_list, _skipped(files))
+        parts = _paired(files + lists) or _loose_files(path, files)
+    used = {each for part in parts for each in (part.path, part.path.parent, part.labels)}
     return Layout(path, parts, class_list, _skipped([e for e in folders + files if e not in used]))
+
+
+def not_one_corpus(folder: Path, files: list[Path]) -> UserError:
+    return UserError(
+        f"{folder} holds several files ({listed(file.name for file in files)}) and none is named "
+        "train.\nSet data.path to one file, or to a folder that has a folder for each class, or "
+        "a file named after each class with a text on each line."
+    )
 
 
 def class_files(folder: Path) -> Iterator[tuple[str, str]]:
@@ -77,21 +96,6 @@ def class_files(folder: Path) -> Iterator[tuple[str, str]]:
             for name in sorted(files):
                 if not _CLUTTER.fullmatch(name):
                     yield class_folder.name, f"{prefix}/{name}"
-
-
-def read_class_list(path: Path, labels: set[str]) -> dict[str, str]:
-    """Names for the codes among `labels`. A line is a name, or a code and a name."""
-    lines = [line.strip() for line in read_document(path, None)[0].splitlines() if line.strip()]
-    pairs = [re.split(r"\s*[\t,:]\s*|\s+", line, maxsplit=1) for line in lines]
-    if all(len(pair) == 2 for pair in pairs):
-        for code, name in ((0, 1), (1, 0)):
-            names = {clean_label(pair[code]): clean_label(pair[name]) for pair in pairs}
-            if labels & names.keys() and all(re.search(r"\d", key) for key in names):
-                return names
-    if sum(map(str.isdecimal, labels)) * 2 <= len(labels) or labels <= set(lines):
-        return {}
-    first = int(labels == {str(number + 1) for number in range(len(lines))})
-    return {str(number): clean_label(line) for number, line in enumerate(lines, first)}
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -116,32 +120,83 @@ def _code_list(folder: Path) -> Path | None:
     return file if (file := folder / "ClassList.txt").is_file() else None
 
 
-def _side(entry: Path) -> str | None:
-    words = re.findall(r"[a-z]+|(?:训练|验证|开发|测试)集", entry.name.lower())
-    words.append(entry.name.lower().split(".")[0])
-    sides = [side for side, name in _SIDE_NAMES.items() if any(map(name.fullmatch, words))]
+def side_named(name: str) -> str | None:
+    words = re.findall(r"[a-z]+|(?:训练|验证|开发|测试)集", name.lower())
+    words.append(name.lower().split(".")[0])
+    sides = [side for side, usual in _SIDE_NAMES.items() if any(map(usual.fullmatch, words))]
     return sides[0] if len(sides) == 1 else None
 
 
-def _sided_parts(entries: list[Path]) -> list[tuple[str | None, Path]]:
-    """The parts of a given split, train first. There is none without a train part."""
+def check_one_set(side: str, rivals: list[Path]) -> None:
+    """Numbered shards make one set."""
+    if not _differ_only_in_numbers(rivals):
+        raise UserError(
+            f"{rivals[0].parent} has more than one {side} set: {listed(r.name for r in rivals)}. "
+            "Move all but one out of the folder, or set data.path to one file."
+        )
+
+
+def _differ_only_in_numbers(entries: list[Path]) -> bool:
+    return len({re.sub(r"\d+", "", entry.name) for entry in entries}) <= 1
+
+
+def _by_side(entries: list[Path]) -> dict[str, list[Path]]:
     # Fudan calls its test half "answer".
-    sides = {e: "test" if e.name == "answer" else _side(e) for e in entries}
-    by_side = {side: [entry for entry in entries if sides[entry] == side] for side in SIDES}
-    # A class may be called train, but then it holds documents and not class folders.
-    if not by_side["train"] or (
-        by_side["train"][0].is_dir() and not _has_folders(by_side["train"][0])
-    ):
+    sides = {e: "test" if e.name == "answer" else side_named(e.name) for e in entries}
+    return {side: [entry for entry in entries if sides[entry] == side] for side in SIDES}
+
+
+def _sided_files(files: list[Path]) -> list[Part]:
+    """The parts of a given split, train first. There is none without a train part."""
+    by_side = {side: _paired(found) or map(Part, found) for side, found in _by_side(files).items()}
+    parts = [replace(part, side=side) for side, found in by_side.items() for part in found]
+    train = [part.path for part in parts if part.side == "train"]
+    # Rivals on the other sides may prove to have no labels, so they are judged once read.
+    check_one_set("train", train)
+    return parts if train else []
+
+
+def _sided_folders(folders: list[Path]) -> list[Part]:
+    by_side = _by_side(folders)
+    if not by_side["train"]:
         return []
-    for side, rivals in by_side.items():
-        shards = {re.sub(r"\d+", "", rival.name) for rival in rivals}
-        if len(shards) > 1:
-            raise UserError(
-                f"{rivals[0].parent} has more than one {side} set: "
-                f"{listed(r.name for r in rivals)}. "
-                "Move all but one out of the folder, or set data.path to one file."
-            )
-    return [(side, entry) for side in SIDES for entry in by_side[side]]
+    sided = [Part(folder, side) for side in SIDES for folder in by_side[side]]
+    has_classes = _has_folders(by_side["train"][0])
+    # A class may be called train, but then the others are called bus and taxi.
+    if not has_classes and len(sided) < len(folders) and not by_side["test"]:
+        return []
+    check_one_set("train", by_side["train"])
+    if has_classes:
+        return sided
+    return [replace(part, side=s.side) for s in sided for part in find_layout(s.path).parts]
+
+
+def _paired(files: list[Path]) -> list[Part]:
+    """Texts in one file and their labels in the other, if the names say so."""
+    labels = [file for file in files if _LABELS_APART.fullmatch(file.name)]
+    if len(files) != 2 or len(labels) != 1:
+        return []
+    return [Part(file, labels=labels[0]) for file in files if file != labels[0]]
+
+
+def _loose_files(folder: Path, files: list[Path]) -> list[Part]:
+    if not files:
+        raise UserError(
+            f"{folder} holds no data. Set data.path to a file, or a folder of class folders."
+        )
+    if len(files) == 1 or all(map(_is_dump, files)):
+        return list(map(Part, files))
+    # A file for each class is called what its name has of its own: rt-polarity.neg is neg.
+    words = [_WORD_GAP.split(file.name) for file in files]
+    before, after = _shared_start(words), _shared_start([each[::-1] for each in words])
+    classes = ["".join(each[before : len(each) - after]) for each in words]
+    if not all(classes) or (_differ_only_in_numbers(files) and classes[:2] != ["0", "1"]):
+        raise not_one_corpus(folder, files)
+    return [Part(file, labels=label) for file, label in zip(files, classes, strict=True)]
+
+
+def _shared_start(names: list[list[str]]) -> int:
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*names, strict=False))))
 
 
 def _has_folders(folder: Path) -> bool:
@@ -153,10 +208,10 @@ def _inner_corpus(folders: list[Path], files: list[Path], class_list: Path | Non
     """The folder that really is the corpus, when an archive has left a wrapper around it."""
     if len(folders) == 1 and not files:
         inside = _entries(folders[0])
-        if any(entry.is_dir() for entry in inside) or _sided_parts(inside):
+        if any(entry.is_dir() for entry in inside) or _sided_files(inside):
             return folders[0]
     if class_list is not None:
-        codes = set(read_document(class_list, None)[0].split())
+        codes = set(read_document(class_list).split())
         holders = [
             f
             for f in folders

@@ -20,6 +20,6 @@ def read_word_list(source: WordList | None, key: str) -> list[str]:
         path = Path(source).expanduser()
         if not path.is_file():
             raise UserError(f"{key}: there is no file {path}. Give a file with one word a line.")
-        source = read_document(path, None)[0].splitlines()
+        source = read_document(path).splitlines()
     entries = clean_texts(map(str, source or ()))
     return list(dict.fromkeys(entry.lower() for entry in entries if entry))
