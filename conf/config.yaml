@@ -19,8 +19,8 @@ rank_by: accuracy
 split:
   seed: 0
   valid: 0.1
-  test: 0.1
-  folds: null
+  test: null  # 0.1. Stating it keeps a sweep to one split
+  folds: auto  # 10 for a sweep on a small corpus, else null, which is one split
   train_size: null  # draw so many rows to train and validate on; sweep it for a learning curve
 
 # How a classical model's setting is chosen when it is given as a list, as in model.C=[0.1,1,10].

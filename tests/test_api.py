@@ -20,7 +20,9 @@ def test_lists_a_frame_a_path_and_the_command_line_agree(wenbench, tmp_path, new
         for data in ([news["标题"].tolist(), news["类别"].tolist()], [news], [small_corpus])
     ]
     assert list(tmp_path.iterdir()) == []
-    wenbench("train", f"data.path={small_corpus}", "hydra.run.dir=run").succeeded()
+    wenbench(
+        "train", f"data.path={small_corpus}", "split.folds=10", "hydra.run.dir=run"
+    ).succeeded()
     result = json.loads((tmp_path / "run" / "result.json").read_bytes())
     for table in tables:
         assert table["model"].tolist() == ["svm", "majority"]

@@ -1,5 +1,8 @@
 # @package _global_
 # The SVM, naive Bayes and the CNNs over 3 seeds. Add data=thucnews_titles, fudan, sogou or a path.
+split:
+  folds: null
+
 hydra:
   sweeper:
     params:

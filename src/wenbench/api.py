@@ -16,6 +16,7 @@ from wenbench.data.dataset import Dataset
 from wenbench.data.load import from_memory, load_dataset
 from wenbench.data.spec import as_list
 from wenbench.inference.classifier import Classifier, Raw
+from wenbench.launch.design import SINGLE_RUN, Design
 from wenbench.launch.job import run_jobs
 from wenbench.reporting.report import leaderboard
 
@@ -41,7 +42,7 @@ def train(
     config, *others = _configs(data, [model], overrides)
     if others:
         raise UserError("train() takes one value for each setting. Use compare() for several.")
-    (outcome,) = run_jobs([config], _reader(data, labels))
+    (outcome,) = run_jobs([config], _reader(data, labels), SINGLE_RUN)
     if outcome.error:
         raise outcome.error
     return cast(Classifier, outcome.classifier)
@@ -54,13 +55,14 @@ def compare(
     models: Sequence[Named] = ("svm", "nb", "weighted_nb"),
     overrides: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Train `models` on the same split and return the leaderboard. Arguments are as in `train`,
-    and an override may list values to sweep, such as "seed=0,1,2". A model that fails is listed
-    with its `status` and `reason`, unless all fail.
+    """Train `models` on the same folds or split, and return the leaderboard.
+
+    Arguments are as in `train`, and an override may list values to sweep, such as "seed=0,1,2". A
+    model that fails is listed with its `status` and `reason`, unless all fail.
     """
     configs = _configs(data, as_list(models), overrides)
     outcomes, errors = [], []
-    for outcome in run_jobs(configs, _reader(data, labels)):
+    for outcome in run_jobs(configs, _reader(data, labels), Design.of_sweep(configs)):
         outcomes.append(
             (outcome.result, outcome.predictions)
         )  # and not the models, which are large

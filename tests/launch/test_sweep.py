@@ -21,7 +21,13 @@ from wenbench.training import run as training
 
 @pytest.fixture
 def sweep(wenbench, small_corpus):
-    start = ("train", "-m", f"data.path={small_corpus}", "hydra.sweep.dir=sweep")
+    start = (
+        "train",
+        "-m",
+        f"data.path={small_corpus}",
+        "hydra.sweep.dir=sweep",
+        "split.folds=null",
+    )
     return lambda *more: wenbench(*start, *more)
 
 
@@ -227,7 +233,15 @@ def test_ctrl_c_says_how_to_resume(wenbench, small_corpus, tmp_path, monkeypatch
 @pytest.mark.usefixtures("no_report")
 def test_a_killed_network_resumes_to_the_same_result(sweep, tmp_path, small_corpus, monkeypatch):
     network = ["model=cnn", "model.epochs=30", "model.patience=30", "model.filters=8", "device=cpu"]
-    command = [sys.executable, "-m", "wenbench", "train", "-m", f"data.path={small_corpus}"]
+    command = [
+        sys.executable,
+        "-m",
+        "wenbench",
+        "train",
+        "-m",
+        f"data.path={small_corpus}",
+        "split.folds=null",
+    ]
     with subprocess.Popen([*command, *network, "hydra.sweep.dir=sweep"], cwd=tmp_path) as process:
         while process.poll() is None and not list(tmp_path.glob("sweep/*/checkpoints/**/[!.]*.*")):
             time.sleep(0.005)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import platform
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,8 @@ class Config:
     overrides: list[str]
     # An estimator that was handed to the Python API, in place of what `settings` describe.
     estimator: Any = None
+    # Why `split.folds=auto` came to what it did.
+    design_reason: str | None = None
 
     @property
     def model_name(self) -> str:
@@ -55,7 +57,12 @@ class Config:
 
     def with_estimator(self, name: str, estimator: Any) -> "Config":
         settings = self.settings | {"model": {"estimator": repr(estimator)}}
-        return Config(settings, self.choices | {"model": name}, self.overrides, estimator)
+        choices = self.choices | {"model": name}
+        return replace(self, settings=settings, choices=choices, estimator=estimator)
+
+    def with_folds(self, folds: int | None, reason: str) -> "Config":
+        settings = self.settings | {"split": self.settings["split"] | {"folds": folds}}
+        return replace(self, settings=settings, design_reason=reason)
 
     @property
     def flat(self) -> dict[str, Any]:
@@ -72,7 +79,10 @@ class Config:
 
     @property
     def split(self) -> SplitSpec:
-        return checks.build_spec(SplitSpec, "split", self.settings["split"])
+        """Until launch/design.py has settled "auto", it is one split."""
+        split = self.settings["split"]
+        unsettled = {"folds": None} if split.get("folds") == "auto" else {}
+        return checks.build_spec(SplitSpec, "split", split | unsettled)
 
 
 def compose(overrides: Sequence[str], loader: Loader | None = None) -> Config:
@@ -111,6 +121,11 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
         as_typed(hydra.overrides.task),
     )
     checks.check_settings(config.settings)
+    split = settings["split"]
+    stated = [key for key in ("test", "time", "train_size") if split.get(key) is not None]
+    split["test"] = split["test"] if "test" in stated else SplitSpec.test
+    if split.setdefault("folds", None) == "auto" and stated:
+        config = config.with_folds(None, f"split.{stated[0]} is stated")
     config.data, config.split  # noqa: B018 (building them checks them)
     return config
 
@@ -167,6 +182,7 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
         name=config.model_name,
         make_model=functools.partial(build_model, config),
         split=config.split,
+        design_reason=config.design_reason,
         review=config.settings["review"],
         seed=config.settings["seed"],
         device=config.settings["device"],

@@ -55,7 +55,8 @@ def claim_in_sweep(wanted: Path, key: str) -> Iterator[Path]:
 
 def remove_failed_tries(wanted: Path, key: str) -> None:
     """Once a job has finished, an earlier failure of it has no place in the report."""
-    for folder in wanted.parent.glob(f"{glob.escape(wanted.name)}-[0-9]*"):
+    patterns = (f"{glob.escape(wanted.name)}-[0-9]*", f"*_{key[:6]}")
+    for folder in [folder for pattern in patterns for folder in wanted.parent.glob(pattern)]:
         if status(folder) == "failed" and _has_key(folder, key):
             shutil.rmtree(folder)
 

@@ -17,6 +17,7 @@ from wenbench.core.files import atomic
 from wenbench.core.progress import track
 from wenbench.data.spec import DataSpec
 from wenbench.launch import console, folders, identity
+from wenbench.launch.design import Design
 from wenbench.results import Result, read_result, write_result
 
 if TYPE_CHECKING:
@@ -46,7 +47,9 @@ def _read_corpus(settings: str, stamp: int | None) -> "Dataset":
 forget_corpora = _read_corpus.cache_clear
 
 
-def run_jobs(configs: Sequence[Config], read: "Callable[[Config], Dataset]") -> "Iterator[Outcome]":
+def run_jobs(
+    configs: Sequence[Config], read: "Callable[[Config], Dataset]", design: Design
+) -> "Iterator[Outcome]":
     """Run each distinct job in this process, writing nothing. All are checked before the first."""
     configs = list({identity.settings_key(config): config for config in configs}.values())
     check_jobs(configs, saving=False)
@@ -54,7 +57,7 @@ def run_jobs(configs: Sequence[Config], read: "Callable[[Config], Dataset]") -> 
     for config in track(configs, "Models", len(configs)):
         if (key := repr(config.data)) not in corpora:
             corpora[key] = read(config)
-        yield attempt(config, corpora[key])
+        yield attempt(design.settled(config, corpora[key]), corpora[key])
 
 
 def run_in_folder(folder: Path, config: Config, corpus: Corpus, key: str, command: str) -> Result:

@@ -12,6 +12,7 @@ from wenbench.config.compose import check_jobs, resolve
 from wenbench.config.loader import explained
 from wenbench.config.request import Request
 from wenbench.launch import folders, identity, job
+from wenbench.launch.design import SINGLE_RUN
 from wenbench.results import Result
 
 
@@ -25,6 +26,7 @@ def run(request: Request, command: str) -> tuple[Result, Path]:
     with explained():
         named_folder = composed.hydra.run.dir
     corpus = job.read_corpus(config)
+    config = SINGLE_RUN.settled(config, corpus)
     key = identity.job_key(config, corpus.fingerprint)
     folder = Path(named_folder or folders.new_folder(identity.job_name(config)))
 

@@ -20,6 +20,7 @@ from wenbench.config.request import Request
 from wenbench.core.errors import UserError
 from wenbench.core.files import Locked
 from wenbench.launch import console, folders, identity, job
+from wenbench.launch.design import Design
 from wenbench.reporting.destination import report_destination
 from wenbench.results import RESULT_FILE, Result, validation_score
 
@@ -48,7 +49,8 @@ def run(request: Request, command: str, force: bool = False) -> int:
     master.hydra.overrides.task = [line for line in arguments if line not in for_hydra]
     swept = grid.swept_keys(loader, lines)
     names = {identity.settings_key(each): identity.job_name(each, swept) for each in configs[::-1]}
-    task = SweepJob(loader, command, swept, names, len(configs) if is_grid else 0)
+    design = Design.of_sweep(configs, folder, searching=not is_grid)
+    task = SweepJob(loader, command, swept, names, len(configs) if is_grid else 0, design)
 
     earlier_failures = _failures(folder)
     log.info("Sweep in %s", folder)
@@ -126,34 +128,39 @@ class SweepJob:
     swept: list[str]
     names: dict[str, str]  # by settings key, so that equal jobs share a folder and run once
     total: int  # 0 where a search decides how many
+    design: Design
 
     def __call__(self, settings: DictConfig) -> float:
         hydra = HydraConfig.get()
         config = resolve(self.loader, settings, hydra)
-        key = identity.settings_key(config)
-        name = self.names.get(key) or identity.job_name(config, self.swept)
-        wanted = Path(hydra.runtime.output_dir)
-        if not hydra.sweep.subdir:
-            # The job may have run before under another name, when other keys were swept.
-            wanted = min(wanted.glob(f"*_{key[:6]}"), default=wanted / f"{name}_{key[:6]}")
+        name = self.names.get(identity.settings_key(config)) or identity.job_name(
+            config, self.swept
+        )
         with console.tolerant_streams(), console.logging_to(sys.stdout):
             log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
-            result = self._run(config, wanted)
+            result = self._run(config, name)
             log.info("      %s: %s", name, _outcome(result))
         # A job without a score gets the worst, so that a sweeper's search goes on.
         return validation_score(result, config.settings["rank_by"]) or 0.0
 
-    def _run(self, config: Config, wanted: Path) -> Result:
+    def _run(self, config: Config, name: str) -> Result:
         corpus: job.Corpus
+        unread_key = identity.settings_key(config)  # of a job whose corpus can't be read
         try:
             corpus = job.read_corpus(config)
+            config = self.design.settled(config, corpus)
             key = identity.job_key(config, corpus.fingerprint)
         except Exception as error:
-            corpus, key = error, identity.settings_key(config)
+            corpus, key = error, unread_key
+        hydra, suffix = HydraConfig.get(), identity.settings_key(config)[:6]
+        wanted = Path(hydra.runtime.output_dir)
+        if not hydra.sweep.subdir:
+            # The job may have run before under another name, when other keys were swept.
+            wanted = min(wanted.glob(f"*_{suffix}"), default=wanted / f"{name}_{suffix}")
         with folders.claim_in_sweep(wanted, key) as folder:
             result = job.run_in_folder(folder, config, corpus, key, self.command)
         if result["status"] == "ok":
-            folders.remove_failed_tries(wanted, identity.settings_key(config))
+            folders.remove_failed_tries(wanted, unread_key)
         return result
 
 

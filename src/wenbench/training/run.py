@@ -57,6 +57,7 @@ class Job:
     provenance: Provenance
     # Also write the ranking of all rows and the features' weights.
     review: bool = False
+    design_reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
     splits = make_splits(dataset, job.split, job.seed)
     for note in dataset.notes + splits.notes:
         log.info("%s", note)
+    design = f"{len(splits.folds)}-fold cross-validation" if splits.final else "one split"
+    reason = f", since {job.design_reason} (split.folds=auto)" if job.design_reason else ""
+    log.info("Design for %s: %s%s.", dataset.name, design, reason)
     curves: dict[str, list[Any]] = defaultdict(list)
     with ExitStack() as stack:
         board = folder and stack.enter_context(closing(Board(folder, f"{job.name}-{dataset.name}")))
