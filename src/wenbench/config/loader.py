@@ -20,7 +20,7 @@ from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.basecontainer import BaseContainer
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
 from wenbench.core.errors import UserError
 
@@ -176,4 +176,7 @@ def explained(prefix: str = "") -> Iterator[None]:
         ) from None
     except (HydraException, OmegaConfBaseException) as error:
         lines = [str(cause).strip().split("\n")[0] for cause in (error, error.__cause__) if cause]
-        raise UserError(prefix + ": ".join(filter(None, dict.fromkeys(lines)))) from error
+        message = prefix + ": ".join(filter(None, dict.fromkeys(lines)))
+        if isinstance(error, InterpolationResolutionError) or "${" in message:
+            message += "\n${ refers to another key. Where it is part of a path, write it as \\${"
+        raise UserError(message) from error

@@ -75,7 +75,7 @@ def refuse_lfs_pointer(head: bytes, path: Path) -> None:
         )
 
 
-def stream_encoding(stream: IO[bytes], name: str) -> str:
+def stream_encoding(stream: IO[bytes] | io.BufferedIOBase, name: str) -> str:
     """The encoding of a seekable stream, which is left at its start."""
     head = stream.read(_HEAD_BYTES)
     stream.seek(0)

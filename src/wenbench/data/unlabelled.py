@@ -13,6 +13,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
+from wenbench.core.wording import listed
 from wenbench.data.cells import names
 from wenbench.data.cells.names import Column
 from wenbench.data.cells.profile import Profile, profile_columns
@@ -169,6 +170,10 @@ def _batch(records: pd.DataFrame, places: Places, found: _Found, schema: Schema)
     for note in notes:
         log.warning("%s", note)
     labels = None if found.label is None else schema.read_labels(records[found.label])
+    given = [] if labels is None else labels[labels != ""].tolist()
+    if sum(map({*schema.labels}.__contains__, given)) < len(given) / 2:
+        new = listed(sorted({*given} - {*schema.labels}), 3)
+        log.warning("Most labels in column %s are new to the model: %s", found.label, new)
     if schema.is_table:
         own = pd.DataFrame({ours: records[theirs] for ours, theirs in found.columns.items()})
         inputs = schema.inputs(own, places)

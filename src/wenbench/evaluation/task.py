@@ -1,5 +1,6 @@
 """What a model is asked to tell apart, and how its answers are scored."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,6 +8,17 @@ import pandas as pd
 
 from wenbench.evaluation.calibration import calibration_error
 from wenbench.evaluation.metrics import Metrics, score
+
+_NEGATIVE = re.compile(
+    r"(?i)-|−|[不非未无没否负差坏阴贬假]|消极|反面|反对|其[他它]|neg|bad|false|other|un|0$|(no|not|non)(\b|_)"
+)
+
+
+def default_positive(labels: list[str]) -> str | None:
+    """Of two labels the later, unless only that one reads as a no, as -1, 负面 and 差评 do."""
+    if len(labels) != 2:
+        return None
+    return max(labels, key=lambda label: (not _NEGATIVE.match(label), label))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A trained model with all that it needs to classify raw input: cleaning, labels, calibration."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +17,7 @@ from wenbench.data.dataset import Inputs, blank_rows
 from wenbench.data.spec import as_list
 from wenbench.evaluation.calibration import probabilities
 from wenbench.evaluation.task import Task
+from wenbench.inference.novelty import Novelty
 from wenbench.models.base import Model, Reason
 from wenbench.models.kinds import pack, unpack
 
@@ -32,6 +33,7 @@ class Classifier:
     schema: Schema
     # None where there was nothing to calibrate on, so that scores are only distances.
     temperature: float | None
+    novelty: Novelty = field(default_factory=Novelty, repr=False)
 
     @property
     def labels(self) -> list[str]:
@@ -63,6 +65,7 @@ class Classifier:
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         """Of cleaned inputs. An empty one says nothing about its label, so its scores are NaN."""
+        self.novelty.warn(inputs)
         scores, blank = self.model.scores(inputs), blank_rows(inputs)
         return np.where(blank[:, None], np.nan, scores) if blank.any() else scores
 
@@ -109,6 +112,7 @@ class Classifier:
             "task": asdict(self.task),
             "schema": self.schema.state(),
             "temperature": self.temperature,
+            "novelty": self.novelty.state(),
         }
         storage.write_state(Path(folder).expanduser(), state, force)
 
@@ -123,7 +127,8 @@ class Classifier:
             schema = Schema.from_state(state["schema"])
             with trusting(as_list(trust)):
                 model = unpack(state["model"])
-            return cls(model, Task(**state["task"]), schema, state["temperature"])
+            novelty = Novelty.from_state(state.get("novelty", {}))
+            return cls(model, Task(**state["task"]), schema, state["temperature"], novelty)
         except UserError:
             raise
         except (KeyError, TypeError, ValueError) as error:

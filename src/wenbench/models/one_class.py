@@ -6,6 +6,7 @@ import numpy as np
 
 from wenbench.core.errors import UserError
 from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.cells.spelling import respelled
 from wenbench.features.terms import Terms
 from wenbench.models.base import FitContext, Labelled
 from wenbench.models.classical import ClassicalModel
@@ -29,6 +30,7 @@ class OneClassModel(ClassicalModel):
         target = self.target or (train_labels[0] if len(train_labels) == 1 else None)
         if target is None:
             return None
+        [target] = respelled([target], train_labels)
         if target not in train_labels:
             raise UserError(
                 f"model.target={target} is not a training label. "

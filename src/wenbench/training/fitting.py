@@ -9,7 +9,7 @@ import pandas as pd
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.data.dataset import Dataset, Inputs, SharedTexts, Split, take
 from wenbench.evaluation.calibration import fit_temperature
-from wenbench.evaluation.task import Task
+from wenbench.evaluation.task import Task, default_positive
 from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Labelled, Model, validation_scores
 
@@ -66,7 +66,7 @@ def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
             f"The training data has only one class, {labels[0]}, and a classifier needs two.\n"
             "Check the labels with `wenbench inspect`, or use model=one_class_svm."
         )
-    positive = spec.positive or (labels[1] if len(labels) == 2 else None)
+    positive = spec.positive or default_positive(labels)
     return Task(labels, positive if positive in labels else None, worth=dict(spec.scores or {}))
 
 

@@ -26,7 +26,7 @@ _CHARACTERS_OF_A_LONG_DOCUMENT = 2_000
 # With `unknown_terms`, each of a text's unknown terms takes one of these in turn.
 _SPARE_COLUMNS = 4096
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_SPACED_WORD = re.compile(r"[^\W\d\u3040-\u30ff\u3400-\u9fff]+")
+_SPACED_WORD = re.compile(r"[^\W\u3040-\u30ff\u3400-\u9fff]+")
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -194,7 +194,7 @@ class TermCounter(Counting):
 
 
 def is_chinese(texts: Sequence[str]) -> bool:
-    """Whether a sample of the texts has a Chinese character for every two spaced words."""
+    """Whether a sample of the texts has a Chinese character for every two words or numbers."""
     sample = " ".join(text[:300] for text in texts[:: max(1, len(texts) // 200)])
     return 2 * len(_UNSPACED.findall(sample)) >= len(_SPACED_WORD.findall(sample))
 
