@@ -107,8 +107,8 @@ def test_a_damaged_folder_is_named_as_such(wenbench, saved, name):
 
 
 def test_a_newer_format_asks_for_an_upgrade(wenbench, saved):
-    (saved / "manifest.json").write_text('{"format": 2}')
-    wenbench("predict", saved, "新闻").refused("format 2", "Upgrade")
+    (saved / "manifest.json").write_text('{"format": 3}')
+    wenbench("predict", saved, "新闻").refused("format 3", "Upgrade")
 
 
 def test_a_file_cannot_choose_what_is_imported(wenbench, saved):

@@ -38,3 +38,12 @@ class Standardizer:
         scaler._mean, scaler._spread = state["mean"], state["spread"]
         scaler.sources = np.arange(len(scaler._mean))
         return scaler
+
+
+class UnitStandardizer(Standardizer):
+    """Then gives each row length 1, so that a product of two rows is their cosine."""
+
+    def transform(self, inputs: np.ndarray) -> np.ndarray:
+        rows = super().transform(inputs).astype(np.float32, copy=False)
+        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        return rows

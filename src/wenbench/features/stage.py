@@ -33,6 +33,14 @@ class Encoder(Stage, Protocol):
     def names(self, columns: np.ndarray) -> list[str]: ...
 
 
+@runtime_checkable
+class PretrainedEncoder(Protocol):
+    """What a first stage that runs a network tells, once it is fitted."""
+
+    pretrained: str
+    device: str
+
+
 class Refiner(Stage, Protocol):
     """A later stage: a dataclass that is fitted again in each fold of a search."""
 

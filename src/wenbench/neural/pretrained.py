@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Self
 
@@ -59,6 +60,11 @@ class Subwords:
     def tokens(self, text: str) -> list[str]:
         return self._pieces.encode(text).tokens
 
+    def special_tokens(self) -> tuple[int, int]:
+        """How many, such as [CLS], stand before a text and after it."""
+        special = self._pieces.encode("a").special_tokens_mask
+        return special.index(0), special[::-1].index(0)
+
     def state(self) -> State:
         return {"definition": self.definition, "max_length": self.max_length, "jieba": self.jieba}
 
@@ -78,7 +84,7 @@ class Pretrained:
         self.key = key
         config = self._fetch("AutoConfig")
         if config.is_encoder_decoder:
-            raise self._unusable("it is not an encoder alone")
+            raise self.unusable("it is not an encoder alone")
         self.config: dict[str, Any] = _without_code(json.loads(config.to_json_string(False)))
         self._tokenizer = self._find_tokenizer()
         if jieba := isinstance(self._tokenizer, self._transformers.RoFormerTokenizer):
@@ -114,11 +120,21 @@ class Pretrained:
         }
         for fault, names in faults.items():
             if random := [name for name in needed if name in names]:
-                raise self._unusable(
+                raise self.unusable(
                     f"{len(random)} of its {len(needed)} weights {fault}, such as {random[0]}"
                 )
         speed_up(encoder)
         return encoder
+
+    def file(self, name: str) -> Path | None:
+        """One of its files, if it has that one."""
+        found = self._transformers.utils.cached_file(
+            self.name,
+            name,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+        )
+        return Path(found) if found else None
 
     def _find_tokenizer(self) -> Any:
         tokenizer = self._fetch("AutoTokenizer")
@@ -126,11 +142,11 @@ class Pretrained:
             # Chinese ALBERTs and RoBERTas come with BERT's vocab.txt, which their classes ignore.
             tokenizer = self._fetch("BertTokenizer")
         if _is_empty(tokenizer):
-            raise self._unusable("it has no vocabulary, such as tokenizer.json or vocab.txt")
+            raise self.unusable("it has no vocabulary, such as tokenizer.json or vocab.txt")
         if not isinstance(tokenizer, self._transformers.PreTrainedTokenizerFast):
-            raise self._unusable("it has no fast tokenizer")
+            raise self.unusable("it has no fast tokenizer")
         if tokenizer.vocab_size > (rows := self.config.get("vocab_size", tokenizer.vocab_size)):
-            raise self._unusable(f"it has {tokenizer.vocab_size:,} tokens but {rows:,} embeddings")
+            raise self.unusable(f"it has {tokenizer.vocab_size:,} tokens but {rows:,} embeddings")
         _lower_case_if_uncased(tokenizer)
         return tokenizer
 
@@ -145,7 +161,7 @@ class Pretrained:
                 f"Set {self.key} to a Hub name or a folder, or HF_ENDPOINT to a mirror."
             ) from error
 
-    def _unusable(self, cause: str) -> UserError:
+    def unusable(self, cause: str) -> UserError:
         return UserError(
             f"{self.name} can't be used: {cause}.\n"
             f"Set {self.key} to a complete encoder, such as google-bert/bert-base-chinese."
