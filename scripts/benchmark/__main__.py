@@ -10,13 +10,14 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import others, parts, peers, scale, serving
+from . import cross_validation, others, parts, peers, scale, serving
 
 BENCHMARKS = {
     "titles": peers.titles,
     "fudan": peers.fudan,
     "textbook": peers.textbook,
     "folds": peers.folds,
+    "cross_validation": cross_validation.cost,
     "tfidf": parts.tfidf,
     "kernel": parts.kernel,
     "convolution": parts.convolution,
