@@ -22,6 +22,9 @@ split:
   test: null  # 0.1. Stating it keeps a sweep to one split
   folds: auto  # 10 for a sweep on a small corpus, else null, which is one split
   train_size: null  # draw so many rows to train and validate on; sweep it for a learning curve
+  group: null  # a column, such as a customer's number: rows that share its value stay on one side
+  time: null  # a column of dates: the newest rows are the test set
+  near_copies: true  # keep near-copies, and equal rows of a table, on one side
 
 # How a classical model's setting is chosen when it is given as a list, as in model.C=[0.1,1,10].
 search:

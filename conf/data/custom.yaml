@@ -38,3 +38,4 @@ url: null        # the address of a folder that holds `files`
 files: null      # the files to download, each with its git blob id
 source: null     # where to get it, for the message when it is not found
 note: null       # said in every run, such as the corpus's terms
+mark: null       # a regular expression in its texts, by which a bare data.path is known to be this corpus

@@ -84,5 +84,5 @@ def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 @functools.lru_cache(maxsize=2)
 def corpus(*overrides: str) -> tuple[Dataset, list[Split]]:
     config = compose(overrides)
-    dataset = load_dataset(config.data)
+    dataset = load_dataset(config.data, config.split)
     return dataset, make_splits(dataset, config.split).folds

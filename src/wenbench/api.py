@@ -101,11 +101,11 @@ def _reader(data: Data, labels: Iterable[Any] | None) -> Callable[[Config], Data
             raise UserError(
                 "A path brings its own labels. To give labels, give a list of texts too."
             )
-        return lambda config: load_dataset(config.data)
+        return lambda config: load_dataset(config.data, config.split)
     rows, column = as_rows(data), None if labels is None else as_column(labels, "labels")
 
     def read(config: Config) -> Dataset:
-        dataset = from_memory(rows, column, config.data)
+        dataset = from_memory(rows, column, config.data, config.split)
         if isinstance(rows, pd.DataFrame):
             check_cells(rows, dataset.schema)
         return dataset

@@ -50,6 +50,7 @@ class DataSummary(TypedDict):
     test_fingerprint: str  # equal only where the same rows were scored, in the same folds
     audit: dict[str, Any]
     notes: list[str]
+    giveaways: NotRequired[list[str]]
 
 
 class Result(TypedDict):
@@ -119,7 +120,7 @@ def read_predictions(folder: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
     from pyarrow import csv
 
     path = folder / PREDICTIONS_FILE
-    texts = dict.fromkeys(["place", "text", "label", "predicted"], pa.string())
+    texts = dict.fromkeys(["id", "place", "text", "label", "predicted"], pa.string())
     try:
         frame = csv.read_csv(
             path,

@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 from packaging.requirements import Requirement
 
-from wenbench.config.loader import CONF
+from wenbench.core.files import CONF
 
 ROOT = Path(__file__).parents[2]
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from wenbench.config.compose import compose
-from wenbench.config.loader import CONF
+from wenbench.core.files import CONF
 from wenbench.launch import folders
 
 

@@ -1,6 +1,5 @@
 """`wenbench inspect`: how a corpus is read, and what would make a result on it false."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
@@ -14,8 +13,8 @@ from rich.text import Text
 from wenbench.core.errors import UserError
 from wenbench.core.wording import counted, listed, one_line
 from wenbench.data.dataset import Dataset, Split
-from wenbench.data.duplicates import conflicting_groups
-from wenbench.data.giveaways import find_giveaways
+from wenbench.data.duplicates import conflicting_groups, first_rows
+from wenbench.data.giveaways import describe_giveaways, find_giveaways, strip_advice
 from wenbench.data.load import load_dataset
 from wenbench.data.sources.layout import SIDES
 from wenbench.data.spec import DataSpec, SplitSpec
@@ -26,7 +25,7 @@ _MOST_CLASSES = 60
 
 
 def inspect(data: DataSpec, split: SplitSpec) -> None:
-    dataset = load_dataset(data)
+    dataset = load_dataset(data, split)
     page = _Page()
     classes = counted(len(dataset.schema.labels), "class")
     page.heading(f"{dataset.name}: {counted(len(dataset), 'row')}, {classes}")
@@ -37,6 +36,7 @@ def inspect(data: DataSpec, split: SplitSpec) -> None:
     else:
         _show_texts(page, dataset, dataset.inputs)
         _show_twins(page, dataset, dataset.inputs)
+        _show_near_copies(page, dataset, dataset.inputs)
         _show_giveaways(page, dataset, dataset.inputs)
 
 
@@ -103,7 +103,7 @@ def _show_classes(page: _Page, dataset: Dataset, spec: SplitSpec) -> None:
 
 def _show_columns(page: _Page, dataset: Dataset, table: pd.DataFrame) -> None:
     page.heading("Columns")
-    rows, giveaways = [], []
+    rows = []
     for feature in dataset.schema.features:
         values = table[feature.name]
         if feature.kind == "categorical":
@@ -113,17 +113,8 @@ def _show_columns(page: _Page, dataset: Dataset, table: pd.DataFrame) -> None:
             present = values.dropna()
             summary = f"{present.min():.6g} to {present.max():.6g}, mean {present.mean():.4g}"
         rows.append((feature.name, feature.kind, len(values) - len(present), summary))
-        classes_per_value = pd.Series(dataset.labels).groupby(values, dropna=False).nunique()
-        if 1 < len(classes_per_value) <= len(values) / 5 and classes_per_value.max() == 1:
-            giveaways.append(feature.name)
     page.table(["column", "kind", "missing", "values"], rows)
-    if giveaways and len(dataset.schema.labels) > 1:
-        page.lines(
-            [
-                f"The class follows from this alone: {listed(giveaways)}. "
-                "If it is the answer in another form, set data.ignore."
-            ]
-        )
+    page.lines(describe_giveaways(dataset))
 
 
 def _show_texts(page: _Page, dataset: Dataset, texts: list[str]) -> None:
@@ -169,6 +160,19 @@ def _show_twins(page: _Page, dataset: Dataset, texts: list[str]) -> None:
         )
 
 
+def _show_near_copies(page: _Page, dataset: Dataset, texts: list[str]) -> None:
+    rows = first_rows(dataset.twins)
+    groups = dataset.grouping.copies[rows]
+    sizes = np.bincount(groups)
+    page.heading(f"Near-copies: {len(rows) - len(sizes):,}")
+    for group in np.argsort(-sizes, kind="stable")[: min(_EXAMPLES, np.count_nonzero(sizes > 1))]:
+        page.lines([f"{sizes[group]:,} like these:"])
+        page.lines(
+            f"  {one_line(texts[row], 40)}  {dataset.labels[row]}  {dataset.places[row]}"
+            for row in rows[groups == group][:2].tolist()
+        )
+
+
 def _show_giveaways(page: _Page, dataset: Dataset, texts: list[str]) -> None:
     found = find_giveaways(texts, dataset.labels)
     page.heading(f"Give-away strings: {len(found)}")
@@ -178,12 +182,4 @@ def _show_giveaways(page: _Page, dataset: Dataset, texts: list[str]) -> None:
         ["string", "class", "texts with it", "of", "in other classes"],
         [(one.string, one.label, one.inside, one.class_size, one.outside) for one in found],
     )
-    pattern = re.escape(found[0].string).replace("\\ ", r"\s+")
-    page.lines(
-        [
-            "A word of the topic is fair. A source's name or a catalogue field is not: a model "
-            "learns it in place of the topic.",
-            "Cut those with data.strip, which takes regular expressions: "
-            f"\"data.strip='{pattern}'\"",
-        ]
-    )
+    page.lines(strip_advice(found, dataset.spec.patterns))

@@ -6,9 +6,9 @@ import textwrap
 from pathlib import Path
 
 from wenbench.cli.options import add_force
-from wenbench.config.loader import CONF
 from wenbench.config.request import read_request
 from wenbench.core.errors import UserError
+from wenbench.core.files import CONF
 from wenbench.launch import job, single, sweep
 from wenbench.results import Result
 

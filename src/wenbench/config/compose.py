@@ -14,9 +14,10 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from wenbench.config import checks, grid
-from wenbench.config.loader import CONF, Loader, as_typed, explained, plain
+from wenbench.config.loader import Loader, as_typed, explained, plain
 from wenbench.config.overrides import quote_override
 from wenbench.core.errors import Unsuited, UserError
+from wenbench.core.files import CONF
 from wenbench.core.own_code import import_own, is_own
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.results import Provenance

@@ -23,10 +23,7 @@ from omegaconf.basecontainer import BaseContainer
 from omegaconf.errors import InterpolationResolutionError, OmegaConfBaseException
 
 from wenbench.core.errors import UserError
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel holds conf/ inside the package; a checkout has it at the top.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+from wenbench.core.files import CONF
 
 
 class Loader(ConfigLoaderImpl):

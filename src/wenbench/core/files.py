@@ -11,6 +11,10 @@ from pathlib import Path
 
 import platformdirs
 
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds conf/ inside the package; a checkout has it at the top.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+
 
 class Locked(PermissionError):
     """Windows won't replace a file that another program has open."""

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.data.columns.schema import Schema
+from wenbench.data.groups import Grouping
 from wenbench.data.spec import DataSpec
 
 # Cleaned texts, or a table whose columns are floats (NaN if missing) or strings ("" if missing).
@@ -71,8 +72,7 @@ class Dataset:
     # Where each row came from: a file and line, or the id that its rows were merged by.
     places: Sequence[str]
     schema: Schema
-    # For each row, a number that only its twins share, counted in order of first appearance.
-    twins: np.ndarray
+    grouping: Grouping
     # The split that came with the corpus. Its valid or its test part may be empty.
     given: Split | None = None
     notes: list[str] = field(default_factory=list)
@@ -80,14 +80,25 @@ class Dataset:
     audit: dict[str, int] = field(default_factory=dict)
     # The settings that it was read with, including those of `where_they_fit` that did fit.
     spec: DataSpec = field(default_factory=DataSpec)
+    # The cells of the source's id column, if it has one.
+    ids: np.ndarray | None = None
+    # With `split.time`, numbers that grow with time, and NaN for a row without a date.
+    times: np.ndarray | None = None
+    # What gives the class away, in sentences. It takes time, so only sweeps look for it.
+    giveaways: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @property
+    def twins(self) -> np.ndarray:
+        """For each row, a number that only its twins share, counted in order of appearance."""
+        return self.grouping.twins
+
+    @property
     def groups(self) -> np.ndarray:
         """Numbered like `twins`: the rows that stay on one side of every split."""
-        return self.twins
+        return self.grouping.groups
 
     @cached_property
     def fingerprint(self) -> str:

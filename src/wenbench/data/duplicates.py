@@ -1,17 +1,55 @@
-"""Finding twins: texts that are equal once cleaned."""
+"""Finding twins, which are texts that are equal once cleaned, and equal rows of a table."""
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+
+# A row that chance would give this many times is a natural combination, and no sign of copying.
+_BY_CHANCE = 0.5
 
 
 def twin_groups(inputs: list[str] | pd.DataFrame) -> np.ndarray:
     """For each row, a number that only its twins share, counted in order of first appearance."""
     if isinstance(inputs, pd.DataFrame):
-        # Two specimens can have the same measurements.
+        # Two specimens can have the same measurements, so neither is ever dropped as a twin.
         return np.arange(len(inputs))
     # The tokenizer lower-cases, so case must not hide a twin. Hashes spare a copy of the corpus.
     hashes = np.fromiter((hash(text.encode().lower()) for text in inputs), np.int64, len(inputs))
     return pd.factorize(hashes)[0]
+
+
+def equal_rows(table: pd.DataFrame) -> np.ndarray:
+    """Numbered like twins: equal rows, unless the columns' values would combine so by chance."""
+    columns = [pd.factorize(values, use_na_sentinel=False)[0] for _, values in table.items()]
+    groups = np.zeros(len(table), np.int64)
+    for codes in columns:
+        groups = pd.factorize(groups * len(table) + codes)[0]
+    # Copies are counted once, or they would make their own values look common.
+    firsts = first_rows(groups)
+    expected = np.full(len(firsts), float(len(firsts)))
+    for codes in columns:
+        expected *= np.bincount(codes[firsts])[codes[firsts]] / len(firsts)
+    natural = (expected >= _BY_CHANCE)[groups]
+    return pd.factorize(np.where(natural, np.arange(len(table)), firsts[groups]))[0]
+
+
+def link_graph(ours: np.ndarray, theirs: np.ndarray, count: int) -> sparse.csr_array:
+    """Links, both ways, between pairs of `count` rows."""
+    ends = np.concatenate([ours, theirs]), np.concatenate([theirs, ours])
+    return sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=(count, count))
+
+
+def components(links: sparse.csr_array) -> np.ndarray:
+    """Numbered like twins: the rows that are linked, directly or through others."""
+    from scipy.sparse.csgraph import connected_components
+
+    return pd.factorize(connected_components(links, directed=False)[1])[0]
+
+
+def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The smallest groups that divide no group of either numbering."""
+    leaders = np.concatenate([first_rows(first)[first], first_rows(second)[second]])
+    return components(link_graph(np.tile(np.arange(len(first)), 2), leaders, len(first)))
 
 
 def first_rows(groups: np.ndarray) -> np.ndarray:

@@ -1,10 +1,16 @@
-"""Strings that nearly determine a class, such as a source's name that only one class carries."""
+"""Strings or columns that nearly determine a class, such as the name of one class's source."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+
+from wenbench.core.wording import listed, shown
+from wenbench.data.columns.restating import decides_class
+from wenbench.data.dataset import Dataset
 
 # A give-away stands in half of its class, and 19 times in 20 the text is of that class.
 _COVERAGE = 0.5
@@ -19,6 +25,9 @@ _LONGEST = 40
 _MOST_PER_CLASS = 2
 _MOST_CHECKED = 30
 _CHECKED_CHARACTERS = 100_000_000
+_MOST_NAMED = 8
+# What a shell or Hydra would obey inside quotes, and so is spelled by its code in a pattern.
+_UNQUOTABLE = "\"'`$!%\\"
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,45 @@ class Giveaway:
     inside: int
     class_size: int
     outside: int
+
+
+def describe_giveaways(dataset: Dataset) -> list[str]:
+    """Sentences that name what gives the class away, and say how to leave it out."""
+    if isinstance(dataset.inputs, pd.DataFrame):
+        columns = [
+            str(name)
+            for name, values in dataset.inputs.items()
+            if decides_class(values.to_numpy(object), dataset.labels)
+        ]
+        advice = "If it is the answer in another form, leave it out with data.ignore."
+        return [f"The class follows from this alone: {listed(columns)}. {advice}"] * bool(columns)
+    if not (found := find_giveaways(dataset.inputs, dataset.labels)[:_MOST_NAMED]):
+        return []
+    named = "; ".join(
+        f"{one.string} in {one.inside:,} of {one.class_size:,} texts of {shown(one.label)}"
+        for one in found
+    )
+    return [
+        f"Strings that give a class away: {named}.",
+        *strip_advice(found, dataset.spec.patterns),
+    ]
+
+
+def strip_advice(found: Sequence[Giveaway], patterns: Sequence[str]) -> list[str]:
+    """How to cut the strings, along with the `patterns` that are cut already."""
+
+    def spelled(character: str) -> str:
+        if character in _UNQUOTABLE:
+            return f"\\x{ord(character):02x}"
+        return r"\s+" if character == " " else re.escape(character)
+
+    new = ["".join(map(spelled, one.string)) for one in found]
+    setting = ",".join(f"'{pattern}'" for pattern in [*patterns, *new])
+    return [
+        "A word of the topic is fair. A source's name or a catalogue field is not: a model learns "
+        "it in place of the topic.",
+        f'This cuts them all, so take the fair ones out of it: "data.strip=[{setting}]"',
+    ]
 
 
 def find_giveaways(texts: list[str], labels: np.ndarray) -> list[Giveaway]:

@@ -9,8 +9,11 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.wording import at, counted, listed
+from wenbench.data.cells.names import Column
 from wenbench.data.cells.spelling import respelled
+from wenbench.data.cells.times import read_times
 from wenbench.data.columns import checks
+from wenbench.data.columns.keys import id_column, split_columns
 from wenbench.data.columns.labels import find_labels
 from wenbench.data.columns.presets import with_fitting_columns, with_fitting_labels
 from wenbench.data.columns.roles import find_roles
@@ -18,26 +21,36 @@ from wenbench.data.columns.schema import Schema, as_records, clean_labels
 from wenbench.data.columns.selection import chosen_rows, labels_by_id, one_row_per_id
 from wenbench.data.columns.tables import find_features
 from wenbench.data.dataset import Dataset, Inputs, Split, blank_rows, take
-from wenbench.data.duplicates import twin_groups
 from wenbench.data.formats.corpus import Corpus, Places, read_corpus
 from wenbench.data.formats.reading import Reading
+from wenbench.data.groups import group_rows
 from wenbench.data.sources.layout import SIDES, find_layout
 from wenbench.data.sources.locate import locate
-from wenbench.data.spec import DataSpec
+from wenbench.data.sources.named import recognised_by_files, recognised_by_mark
+from wenbench.data.spec import DataSpec, SplitSpec, as_list
 
 _DRAINED_ROWS = 20_000
+_NO_COLUMNS = SplitSpec()
 
 
-def load_dataset(spec: DataSpec) -> Dataset:
-    corpus = read_corpus(find_layout(locate(spec)), Reading.from_spec(spec))
+def load_dataset(spec: DataSpec, split: SplitSpec = _NO_COLUMNS) -> Dataset:
+    """Of `split`, only the settings in `SplitSpec.for_reading` count."""
+    path, recognised = locate(spec), list[str]()
+    spec = recognised_by_files(spec, path, recognised)
+    corpus = read_corpus(find_layout(path), Reading.from_spec(spec))
+    spec = recognised_by_mark(spec, corpus.records, recognised)
+    corpus.notes[:0] = recognised
     # A sample's note is not true of the data that a user puts in its place.
     if spec.note and not (spec.sample and spec.path is not None):
         corpus.notes.insert(0, spec.note)
-    return _dataset(corpus, spec)
+    return _dataset(corpus, spec, split)
 
 
 def from_memory(
-    inputs: Sequence[str] | pd.DataFrame, labels: Iterable[Any] | None, spec: DataSpec
+    inputs: Sequence[str] | pd.DataFrame,
+    labels: Iterable[Any] | None,
+    spec: DataSpec,
+    split: SplitSpec = _NO_COLUMNS,
 ) -> Dataset:
     """Texts or a frame. Without `labels`, the frame's label column is found as in a file."""
     if isinstance(inputs, pd.DataFrame):
@@ -63,17 +76,21 @@ def from_memory(
         spec = replace(spec, label="label")
     if not len(records):
         raise UserError("The data is empty. Give at least a few examples of each class.")
-    return _dataset(Corpus(records, Places([("row ", frame.index.tolist())])), spec)
+    return _dataset(Corpus(records, Places([("row ", frame.index.tolist())])), spec, split)
 
 
-def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
+def _dataset(corpus: Corpus, spec: DataSpec, split: SplitSpec) -> Dataset:
     records, places, notes = corpus.records, corpus.places, corpus.notes
     checks.check_lengths(records, places)
     audit = {"damaged_rows": checks.count_damage(records, places, notes)}
 
     spec = with_fitting_columns(spec, list(records.columns))
-    schema, labels = _find_schema(corpus, spec)
-    notes.append(_describe(schema))
+    keys = split_columns(records, spec, split)
+    ignored = [*as_list(spec.ignore), *keys.values()]
+    schema, labels = _find_schema(corpus, replace(spec, ignore=ignored))
+    keys |= id_column(records, schema, keys.values())
+    notes.append(_describe(schema, keys))
+    cells = {role: records[column].to_numpy(object, copy=True) for role, column in keys.items()}
     inputs = _table(records, schema, places) if schema.is_table else _drain_texts(records, schema)
     rows = np.arange(len(records))
     if schema.merge_by is not None:
@@ -91,8 +108,13 @@ def _dataset(corpus: Corpus, spec: DataSpec) -> Dataset:
     schema = replace(schema, labels=classes)
     given = None if corpus.sides is None else _given_split(corpus.sides[rows])
     inputs = inputs if len(rows) == len(records) else take(inputs, rows)
-    labels, places, twins = labels[rows], places.take(rows), twin_groups(inputs)
-    return Dataset(spec.title, inputs, labels, places, schema, twins, given, notes, audit, spec)
+    labels, places = labels[rows], places.take(rows)
+    cells = {role: column[rows] for role, column in cells.items()}
+    times = read_times(cells["time"], places) if "time" in cells else None
+    owners = np.array(respelled(clean_labels(cells["group"])), object) if "group" in cells else None
+    grouping = group_rows(inputs, labels, owners, split.near_copies, notes)
+    dataset = Dataset(spec.title, inputs, labels, places, schema, grouping, given, notes, audit)
+    return replace(dataset, spec=spec, ids=cells.get("id"), times=times)
 
 
 def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
@@ -103,6 +125,12 @@ def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
     if roles.unused_prose:
         corpus.notes.append(
             f"Not used, though it holds text (see data.text): {listed(roles.unused_prose)}"
+        )
+    if roles.restating:
+        key = "data.columns" if roles.features else "data.text"
+        corpus.notes.append(
+            f"Left out, since it gives the label away: {listed(roles.restating)}. "
+            f"To use it all the same, name it in {key}."
         )
     features = find_features(roles.features, spec.grades, roles.merge_by is not None)
     schema = Schema(
@@ -135,7 +163,7 @@ def _drain_texts(records: pd.DataFrame, schema: Schema) -> list[str]:
     return texts
 
 
-def _describe(schema: Schema) -> str:
+def _describe(schema: Schema, keys: dict[str, Column]) -> str:
     def named(columns: Iterable[object]) -> str:
         return listed((f"column {c}" if isinstance(c, int) else c for c in columns), 20)
 
@@ -144,7 +172,8 @@ def _describe(schema: Schema) -> str:
         grades = sorted((feature.scale or {}).items(), key=lambda item: -item[1])
         kind = " ".join([feature.kind, *(f"{grade}:{score:g}" for grade, score in grades)])
         roles.setdefault(kind, []).append(feature.column)
-    used = [*schema.input_columns, schema.label, schema.merge_by]
+    roles |= {role: [column] for role, column in keys.items()}
+    used = [*schema.input_columns, schema.label, *keys.values()]
     roles["not used"] = [column for column in schema.columns if column not in used]
     return "Columns: " + "; ".join(f"{role} = {named(c)}" for role, c in roles.items() if c) + "."
 

@@ -51,6 +51,7 @@ class DataSpec:
     files: Mapping[str, str] | None = None
     source: str | None = None
     note: str | None = None
+    mark: str | None = None
 
     def __post_init__(self) -> None:
         self._check_reading()
@@ -128,16 +129,23 @@ class SplitSpec:
     test: float = 0.1
     folds: int | None = None
     train_size: int | None = None
+    group: Column | None = None
+    time: Column | None = None
+    near_copies: bool = True
 
     def __post_init__(self) -> None:
         need_whole("split.seed", self.seed, 0)
         need_whole("split.folds", self.folds, 2, None)
         need_whole("split.train_size", self.train_size, 1, None)
-        if self.folds is not None and self.train_size is not None:
-            raise UserError(
-                "split.train_size needs one fixed test set, so it can't go with split.folds. "
-                "Set split.folds=null."
-            )
+        for key, column in (("split.group", self.group), ("split.time", self.time)):
+            need(isinstance(column, str | int | None), key, column, "one column")
+        need_choice("split.near_copies", self.near_copies, True, False)
+        for key in ("train_size", "time"):
+            if self.folds is not None and getattr(self, key) is not None:
+                raise UserError(
+                    f"split.{key} needs one fixed test set, so it can't go with split.folds. "
+                    "Set split.folds=null."
+                )
         size = "a fraction such as 0.1, or a number of rows"
         need(_is_size(self.valid), "split.valid", self.valid, size)
         tested = _is_size(self.test) and (self.test > 0 or self.folds is not None)
@@ -146,6 +154,11 @@ class SplitSpec:
             raise UserError(
                 "split.valid and split.test leave nothing to train on. Make them smaller."
             )
+
+    @property
+    def for_reading(self) -> "SplitSpec":
+        """Only the settings that a corpus is read with, so that other jobs can share it."""
+        return SplitSpec(group=self.group, time=self.time, near_copies=self.near_copies)
 
 
 def as_list(value: Any) -> list[Any]:

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
-from wenbench.core.wording import at, counted, listed
-from wenbench.data import stratify
+from wenbench.core.wording import at, counted
+from wenbench.data import split_audit, stratify
 from wenbench.data.dataset import Dataset, Split
-from wenbench.data.duplicates import conflicting_groups, first_rows
 from wenbench.data.spec import SplitSpec
 
 _NO_ROWS = np.empty(0, np.int64)
 _NOTHING_TO_HOLD_OUT = (
-    "No class has two different examples, so none can be held out. "
+    "No class has two different examples or groups, so none can be held out. "
     "Add more data, or check the labels with `wenbench inspect`."
 )
 
@@ -35,13 +34,13 @@ def make_splits(dataset: Dataset, spec: SplitSpec, seed: int = 0) -> Splits:
     A single split's test set depends on `split.seed` alone.
     """
     splits = Splits(audit=dict(dataset.audit))
+    split_audit.report_groups(dataset, splits.audit, splits.notes)
     splitter = _Splitter(dataset, spec, splits)
-    _report_twins(dataset, splitter.targets, splits)
     if spec.folds is None:
         splits.folds = [splitter.single(seed)]
     else:
         splits.folds, splits.final = splitter.folds(spec.folds, seed)
-    _report_absent_classes(splitter, splits)
+    split_audit.report_absent_classes(dataset, splits.folds, splits.audit, splits.notes)
     return splits
 
 
@@ -60,13 +59,18 @@ class _Splitter:
 
     def __init__(self, dataset: Dataset, spec: SplitSpec, report: Splits) -> None:
         self.dataset, self.spec, self.report = dataset, spec, report
-        self.targets, self.labels = pd.factorize(dataset.labels)
+        self.targets = pd.factorize(dataset.labels)[0]
         self.whole = Split(np.arange(len(dataset)), _NO_ROWS, _NO_ROWS)
         self.random = np.random.default_rng(spec.seed)
 
     def single(self, seed: int) -> Split:
-        split = self.whole if self.dataset.given is None else self._given(self.dataset.given)
-        total = len(split.train)
+        if self.dataset.times is not None:
+            self._pool("split.time")
+            split = self._newest(self.dataset.times)
+            total = len(split.train) + len(split.test)
+        else:
+            split = self.whole if self.dataset.given is None else self._given(self.dataset.given)
+            total = len(split.train)
         if not len(split.test):
             wanted = _row_count("test", self.spec.test, total, total)
             train, test = self._carve(split.train, wanted, every_class=True)
@@ -83,21 +87,23 @@ class _Splitter:
         if count > (different := groups.max() + 1):
             raise UserError(
                 f"split.folds={count} is more than the {counted(different, 'different example')} "
-                "in the data. Use fewer folds."
+                "or groups in the data. Use fewer folds."
             )
-        if self.dataset.given is not None:
-            self.report.notes.append(
-                "split.folds pools the corpus's own split and draws new folds."
-            )
+        self._pool("split.folds")
         self.random = np.random.default_rng([self.spec.seed, seed])
         if not (held_out := stratify.deal(groups, self.targets, count, self.random)):
             raise UserError(_NOTHING_TO_HOLD_OUT)
-        splits = [Split(np.delete(rows, test), _NO_ROWS, test) for test in held_out]
+        splits = [Split(self._apart(np.delete(rows, t), t), _NO_ROWS, t) for t in held_out]
         return [self._with_validation(split, len(split.train)) for split in splits], self.whole
+
+    def _pool(self, key: str) -> None:
+        if self.dataset.given is not None:
+            self.report.notes.append(f"{key} pools the corpus's own split and draws a new one.")
 
     def _given(self, given: Split) -> Split:
         given = _without_overlap(given, self.dataset.twins, self.report)
         notes = self.report.notes
+        split_audit.report_overlap(self.dataset, given, self.report.audit, notes)
         if len(given.valid) and self.spec.train_size:
             notes.append("With split.train_size, the corpus's own validation set is not used.")
         for part, rows in (("validation", given.valid), ("test", given.test)):
@@ -143,8 +149,51 @@ class _Splitter:
         if not wanted:
             return rows, _NO_ROWS
         groups, targets = self.dataset.groups[rows], self.targets[rows]
-        goes = stratify.carve(groups, targets, wanted, self.random, every_class)
-        return rows[~goes], rows[goes]
+        if (times := self.dataset.times) is not None:
+            # By each group's newest row, so that whole groups go and no row is lost.
+            times = pd.Series(times[rows]).groupby(groups).transform("max").to_numpy()
+        if times is not None and np.ptp(times) > 0:
+            goes = _latest(times, wanted)
+        else:
+            goes = stratify.carve(groups, targets, wanted, self.random, every_class)
+        return self._apart(rows[~goes], rows[goes]), rows[goes]
+
+    def _newest(self, times: np.ndarray) -> Split:
+        """The newest rows as the test set, and the older rows of other groups as train."""
+        rows, notes = np.flatnonzero(~np.isnan(times)), self.report.notes
+        if len(undated := np.flatnonzero(np.isnan(times))):
+            where = at(self.dataset.places, undated)
+            notes.append(f"Left out {counted(len(undated), 'row')} without a date: {where}")
+        if len(np.unique(times[rows])) < 2:
+            raise UserError("split.time needs two different dates or more. Check that column.")
+        goes = _latest(times[rows], _row_count("test", self.spec.test, len(rows), len(rows)))
+        train, test = self._apart(rows[~goes], rows[goes]), rows[goes]
+        self.report.audit["older_rows_left_out"] = removed = len(rows) - len(train) - len(test)
+        notes.append(f"split.time tests on the newest {counted(len(test), 'row')}.")
+        if removed:
+            notes.append(
+                f"Left out of train: {counted(removed, 'older row')} with a copy, or a row of "
+                "the same group, in test."
+            )
+        return Split(train, _NO_ROWS, test)
+
+    def _apart(self, rows: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+        """Those of `rows` that have neither their group nor a copy among `held_out`."""
+        for groups in (self.dataset.groups, self.dataset.grouping.copies):
+            rows = rows[~np.isin(groups[rows], groups[held_out])]
+        if not len(rows):
+            raise UserError(
+                "Every row has a copy, or a row of its group, among those held out, so nothing is "
+                "left to train on.\nHold out fewer rows, or do without split.time or split.group."
+            )
+        return rows
+
+
+def _latest(times: np.ndarray, wanted: int) -> np.ndarray:
+    """A mask of the latest `wanted` rows, or as near as equal times allow. It leaves the first."""
+    distinct, counts = np.unique(times, return_counts=True)
+    from_each = len(times) - np.cumsum(counts)[:-1]
+    return np.asarray(times >= distinct[1 + np.abs(from_each - wanted).argmin()])
 
 
 def _row_count(part: str, size: float, total: int, left: int) -> int:
@@ -176,35 +225,3 @@ def _without_overlap(given: Split, groups: np.ndarray, splits: Splits) -> Split:
         if removed:
             splits.notes.append(f"Left out of {part}: {counted(removed, 'text')} also in {others}.")
     return Split(train, valid, given.test)
-
-
-def _report_twins(dataset: Dataset, targets: np.ndarray, splits: Splits) -> None:
-    firsts = first_rows(dataset.twins)
-    duplicates = len(dataset) - len(firsts)
-    conflicts = conflicting_groups(dataset.twins, targets)
-    splits.audit.update(duplicates=duplicates, conflicts=len(conflicts))
-    if duplicates:
-        splits.notes.append(
-            f"{counted(duplicates, 'duplicate text')}; twins never straddle a split."
-        )
-    if len(conflicts):
-        where = at(dataset.places, firsts[conflicts])
-        splits.notes.append(f"{counted(len(conflicts), 'text')} with conflicting labels: {where}")
-
-
-def _report_absent_classes(splitter: _Splitter, splits: Splits) -> None:
-    def sizes(rows: np.ndarray) -> np.ndarray:
-        return np.bincount(splitter.targets[rows], minlength=len(splitter.labels))
-
-    unlearnt = sum(sizes(fold.test) * (sizes(fold.train) == 0) for fold in splits.folds)
-    splits.audit["test_rows_with_unseen_label"] = total = int(np.sum(unlearnt))
-    if total:
-        splits.notes.append(
-            f"Counted as errors: {counted(total, 'test row')} with a label that train lacks "
-            f"({listed(splitter.labels[np.flatnonzero(unlearnt)])})."
-        )
-    untested = splitter.labels[sum(sizes(fold.test) for fold in splits.folds) == 0]
-    if len(untested):
-        splits.notes.append(
-            f"No test rows for {counted(len(untested), 'class')}: {listed(untested)}"
-        )

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 # With so many groups, a class can spare one to be tested and still be learnt.
-_GROUPS_TO_TEST = 3
+GROUPS_TO_TEST = 3
 
 
 def stratified_order(targets: np.ndarray, leading: np.ndarray) -> np.ndarray:
@@ -38,7 +38,7 @@ def carve(
     groups, counts = _shuffled(groups, targets, random)
     by_class = counts.tocsc()
     rarest_first = np.argsort(np.bincount(targets), kind="stable")
-    needed = rarest_first[every_class & (np.diff(by_class.indptr)[rarest_first] >= _GROUPS_TO_TEST)]
+    needed = rarest_first[every_class & (np.diff(by_class.indptr)[rarest_first] >= GROUPS_TO_TEST)]
     draw = _Draw(counts, _quotas(targets[np.argsort(groups, kind="stable")], wanted, needed))
     for target in needed:
         draw.take_one_of(by_class.indices[by_class.indptr[target] : by_class.indptr[target + 1]])

@@ -5,17 +5,19 @@ import json
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from wenbench.config.compose import Config, build_job, check_jobs
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.files import atomic
 from wenbench.core.progress import track
-from wenbench.data.spec import DataSpec
+from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.launch import console, folders, identity
 from wenbench.launch.design import Design
 from wenbench.results import Result, read_result, write_result
@@ -34,14 +36,19 @@ def read_corpus(config: Config) -> "Dataset":
     """Jobs in one process share a corpus for as long as its files stay the same."""
     path = config.data.path
     stamp = hash(tuple(identity.file_stamps(str(path)))) if path else None
-    return _read_corpus(json.dumps(config.settings["data"]), stamp)
+    in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
+    return _read_corpus(
+        json.dumps(config.settings["data"]), config.split.for_reading, in_sweep, stamp
+    )
 
 
 @functools.lru_cache(maxsize=4)
-def _read_corpus(settings: str, stamp: int | None) -> "Dataset":
+def _read_corpus(settings: str, split: SplitSpec, in_sweep: bool, stamp: int | None) -> "Dataset":
+    from wenbench.data.giveaways import describe_giveaways
     from wenbench.data.load import load_dataset
 
-    return load_dataset(DataSpec(**json.loads(settings)))
+    dataset = load_dataset(DataSpec(**json.loads(settings)), split)
+    return replace(dataset, giveaways=describe_giveaways(dataset)) if in_sweep else dataset
 
 
 forget_corpora = _read_corpus.cache_clear
@@ -55,7 +62,7 @@ def run_jobs(
     check_jobs(configs, saving=False)
     corpora: dict[str, Dataset] = {}
     for config in track(configs, "Models", len(configs)):
-        if (key := repr(config.data)) not in corpora:
+        if (key := repr((config.data, config.split.for_reading))) not in corpora:
             corpora[key] = read(config)
         yield attempt(design.settled(config, corpora[key]), corpora[key])
 

@@ -130,6 +130,9 @@ def _predictions(dataset: Dataset, folds: list[HeldOutAnswers]) -> pd.DataFrame:
         text=[text[:_CHARACTERS_SHOWN] for text in _as_text(inputs)],
     ).round({"confidence": 6, "margin": 6})
     first = ["row", "place", "fold", "group", "text", "label"]
+    if dataset.ids is not None:
+        # Last, so that the other columns keep their places.
+        answers["id"] = dataset.ids[answers["row"]]
     return answers[first + [name for name in answers if name not in first]]
 
 
@@ -177,6 +180,7 @@ def _result(
             test_fingerprint=_test_fingerprint(dataset, test),
             audit=splits.audit,
             notes=dataset.notes + splits.notes,
+            giveaways=dataset.giveaways,
         ),
         split=_design(job, splits),
         metrics=metrics,

@@ -48,6 +48,18 @@ def test_fudans_headers_are_cut_in_training_and_prediction(write, tmp_path):
     assert dataset.schema.prepare([header + "【 正  文 】新的文章"]) == ["新的文章"]
 
 
+def test_a_bare_path_to_fudan_is_read_as_fudan(write, load, tmp_path):
+    for label in ("甲", "乙"):
+        write(
+            f"{label}/1.txt", f"【 文献号 】1-2\n【分 类 名】{label}\n【 正  文 】\n本报讯粮价上涨"
+        )
+    dataset = load(tmp_path)
+    assert dataset.inputs == ["本报讯粮价上涨"] * 2 and "data=fudan" in dataset.notes[0]
+    assert dataset.schema.strip == named("fudan").patterns
+    assert load(tmp_path, strip="本报讯").inputs == ["粮价上涨"] * 2
+    assert "分 类 名" in load(tmp_path, strip=[]).inputs[0]
+
+
 def test_inspect_finds_what_would_make_a_result_false(wenbench, write, small_corpus):
     lines = small_corpus.read_text("utf-8").splitlines()
     label = lines[0].split("\t")[0]
@@ -67,7 +79,9 @@ def test_inspect_finds_a_column_that_is_the_answer(wenbench, write):
         "a.csv",
         "size,paid,label\n" + "".join(f"{n / 7},{n % 2},{'ab'[n % 2]}\n" for n in range(20)),
     )
-    assert "follows from this alone: paid" in wenbench("inspect", "a.csv").succeeded().out
+    assert "gives the label away: paid" in wenbench("inspect", "a.csv").succeeded().out
+    named = wenbench("inspect", "a.csv", "data.columns=[size,paid]").succeeded().out
+    assert "follows from this alone: paid" in named
 
 
 @pytest.mark.corpora
@@ -103,7 +117,7 @@ class TestRealCorpora:
         for spec in (named("abalone"), DataSpec(path=corpora / "abalone" / "abalone.data")):
             dataset = load_dataset(spec)
             assert Counter(dataset.labels) == {"M": 1528, "F": 1307, "I": 1342}
-            assert dataset.inputs.shape == (4177, 8)
+            assert dataset.inputs.shape == (4177, 8) and "rings" in dataset.inputs
 
     @pytest.mark.parametrize(
         ("path", "finding"),

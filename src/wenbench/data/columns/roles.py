@@ -10,11 +10,14 @@ from wenbench.core.wording import listed, one_line, shown
 from wenbench.data.cells import names
 from wenbench.data.cells.names import Column
 from wenbench.data.cells.profile import Profile, profile_columns
+from wenbench.data.columns.restating import decides_class
+from wenbench.data.columns.schema import clean_labels
 from wenbench.data.columns.tables import grade_scales
 from wenbench.data.spec import COLUMN_KEYS, DataSpec, as_list
 
 # In a table, a numeric column with more values than this is a measurement.
 _FEW_VALUES = 10
+_CHECKED_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Roles:
     merge_by: Column | None
     # Columns of prose that are left out without the user's having said so.
     unused_prose: list[Column]
+    # Columns that would be inputs, but only restate the label.
+    restating: list[Column]
 
 
 def find_column(columns: Sequence[Column], wanted: Column) -> Column | None:
@@ -37,14 +42,16 @@ def find_column(columns: Sequence[Column], wanted: Column) -> Column | None:
     return next((c for c in columns if names.plain(c) == names.plain(wanted) != ""), None)
 
 
-def stated_columns(records: pd.DataFrame, key: str, stated: object) -> list[Column]:
+def stated_columns(
+    records: pd.DataFrame, key: str, stated: object, section: str = "data"
+) -> list[Column]:
     found = []
     for wanted in as_list(stated):
         column = find_column(list(records.columns), wanted)
         if column is None:
             raise UserError(
-                f"data.{key}: there is no column {wanted!r}. Give a name or a position from 0.\n"
-                f"{describe_columns(records)}"
+                f"{section}.{key}: there is no column {wanted!r}. "
+                f"Give a name or a position from 0.\n{describe_columns(records)}"
             )
         found.append(column)
     return found
@@ -89,11 +96,15 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
         graded = grade_scales(plain, spec.grades, bool(merge_by))
         label = [_find_label(records, candidates, is_table, bool(text), graded)]
         free = [p for p in free if p.name != label[0]]
+    restating = [] if text or features else _restating(records, free, label[0], is_table, spec)
+    if restating:
+        free = [p for p in free if p.name not in restating]
+        is_table = stated_table or (spec.kind == "auto" and _is_table(free, True))
     if not is_table:
         found = text or find_text(records, free)
         rest = [] if text else [p for p in free if p.name not in found]
         _refuse_second_text([p for p in free if p.name in found], rest)
-        return Roles(label[0], found, [], None, [p.name for p in rest if p.is_prose])
+        return Roles(label[0], found, [], None, [p.name for p in rest if p.is_prose], restating)
     usable = [p for p in profiles if p.name in features]
     usable = usable or [p for p in free if _is_feature(p, bool(merge_by))]
     if not usable:
@@ -102,7 +113,27 @@ def find_roles(records: pd.DataFrame, spec: DataSpec) -> Roles:
             f"Set data.text or data.columns.\n{describe_columns(records)}"
         )
     unused = [p.name for p in free if p.is_prose and not features]
-    return Roles(label[0], [], usable, next(iter(merge_by), None), unused)
+    return Roles(label[0], [], usable, next(iter(merge_by), None), unused, restating)
+
+
+def _restating(
+    records: pd.DataFrame, free: list[Profile], label: Column, is_table: bool, spec: DataSpec
+) -> list[Column]:
+    """A measurement or a grade may fairly decide the class, so only a plain recoding counts."""
+    if len(free) < 2:
+        return []
+    body = None if is_table else max(free, key=lambda p: (not p.repeats, p.mean_length))
+    ordered = grade_scales(free, spec.grades, spec.merge_by is not None)
+    records = records.sample(min(len(records), _CHECKED_ROWS), random_state=0)
+    labels = clean_labels(records[label])
+    classes = len(set(labels))
+    return [
+        p.name
+        for p in free
+        if p is not body
+        and (len(p.values) <= 2 * classes or (p.repeats and not p.is_numeric))
+        and decides_class(clean_labels(records[p.name]), labels, p.is_numeric or p.name in ordered)
+    ]
 
 
 def _refuse_second_text(texts: list[Profile], rest: list[Profile]) -> None:

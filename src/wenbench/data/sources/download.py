@@ -27,13 +27,13 @@ def download(title: str, base_url: str, files: Mapping[str, str]) -> Path:
     # Jobs of one sweep wait for the first, and then find the files there.
     with FileLock(folder / ".lock"):
         for name, checksum in files.items():
-            if _is_whole(folder / name, checksum):
+            if is_whole(folder / name, checksum):
                 continue
             url = f"{base_url.rstrip('/')}/{name}"
             try:
                 _fetch(url, folder / name, checksum)
             except (OSError, ValueError, http.client.HTTPException) as error:
-                missing = [n for n, c in files.items() if not _is_whole(folder / n, c)]
+                missing = [n for n, c in files.items() if not is_whole(folder / n, c)]
                 raise UserError(
                     f"Can't download {url} ({getattr(error, 'reason', error)}).\n"
                     f"Put {listed(missing, 10)} in {folder}, or set data.path to your copy, "
@@ -53,11 +53,11 @@ def _fetch(url: str, target: Path, checksum: str) -> None:
                 file.write(block)
                 if file.tell() > _MAX_BYTES:
                     raise ValueError("it is far larger than the expected file")
-        if not _is_whole(scratch, checksum):
+        if not is_whole(scratch, checksum):
             raise ValueError("what arrived is cut short or is another file: its checksum differs")
 
 
-def _is_whole(path: Path, blob_id: str) -> bool:
+def is_whole(path: Path, blob_id: str) -> bool:
     """Checks git's id for the file, which a repository's listing gives without a download."""
     if not path.is_file():
         return False
