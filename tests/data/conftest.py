@@ -49,3 +49,9 @@ def read(load):
 @pytest.fixture
 def tsv(rows):
     return "".join(f"{label}\t{text}\n" for label, text in rows)
+
+
+@pytest.fixture
+def many(rows):
+    """24 different rows."""
+    return [(c, f"{n}号{t}{n}") for n, (c, t) in enumerate(rows * 3)]

@@ -19,6 +19,7 @@ from wenbench.data.spec import SplitSpec
 from wenbench.data.splits import Splits, make_splits
 from wenbench.evaluation.metrics import scalars, warning_flags
 from wenbench.inference.classifier import Classifier
+from wenbench.inference.novelty import Novelty
 from wenbench.models.base import FitContext, Model
 from wenbench.reporting.tensorboard import Board
 from wenbench.results import (
@@ -104,6 +105,8 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
             classifier = Classifier(model, task, dataset.schema, fitted.temperature)
             folds = [held_out_answers(classifier, fitted, dataset, saved_split)]
 
+        novelty = Novelty.learn(take(dataset.inputs, saved_split.train))
+        classifier = replace(classifier, novelty=novelty)
         predictions = _predictions(dataset, folds)
         result = _result(job, dataset, splits, classifier, context, folds, predictions)
         result["curves"] = dict(curves)

@@ -104,3 +104,74 @@ def test_a_sogou_dump_is_not_xml(write, read):
 )
 def test_the_channel_of_an_address(address):
     assert channel(f"http://{address}") == "sports"
+
+
+def lines(values):
+    return "".join(f"{value}\n" for value in values)
+
+
+@pytest.mark.parametrize("pattern", ["{}.txt", "reviews.{}", "train/{}.txt"])
+def test_a_file_for_each_class(write, read, many, tmp_path, pattern):
+    for label in ("体育", "财经"):
+        write(pattern.format(label), lines(t for c, t in many if c == label) + "\n", "gbk")
+    assert sorted(read(tmp_path)) == sorted(many)
+
+
+def test_loose_documents_are_not_classes(write, load, rows, tmp_path):
+    for _, text in rows:
+        write(f"{text[:2]}.txt", f"{text}\n第二段\n")
+    with pytest.raises(UserError, match="several files"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "names", ["texts.txt labels.txt", "x_train.txt y_train.txt", "train.txt train_label.txt"]
+)
+def test_texts_and_labels_line_for_line(write, read, many, tmp_path, names):
+    texts, labels = names.split()
+    write(texts, lines(["", *(text for _, text in many)]))
+    write(labels, lines(["体育", *(label for label, _ in many), ""]))
+    assert read(tmp_path) == many
+    write(labels, lines(label for label, _ in many))
+    with pytest.raises(UserError, match="line for line"):
+        read(tmp_path)
+
+
+def test_a_list_of_labels_is_not_the_texts_labels(write, read, rows, tsv, tmp_path):
+    write("news.txt", tsv), write("labels.txt", "体育\n财经\n")
+    assert read(tmp_path) == rows
+
+
+def test_a_contest_folder(write, load, rows, tsv, tmp_path):
+    for name in ("train.tsv", "test_public.tsv"):
+        write(name, "label\ttext\n" + tsv)
+    for name in ("test.tsv", "test1.0.tsv", "train_unlabeled.tsv"):
+        write(name, "id\ttext\n" + lines(f"{n}\t{t}" for n, (_, t) in enumerate(rows)))
+    write("labels.txt", "体育\n财经\n")
+    dataset = load(tmp_path)
+    assert (len(dataset), dataset.places[dataset.given.test[0]]) == (16, "test_public.tsv:2")
+    write("test_b.tsv", "label\ttext\n" + tsv)
+    with pytest.raises(UserError, match="more than one test set"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("inside", ["", "data"])
+def test_shards_with_an_index_are_not_classes(write, load, rows, tmp_path, inside):
+    write_documents(write, "trec/data", [(f"00{n % 2}", text) for n, (_, text) in enumerate(rows)])
+    write("trec/full/index", lines(f"spam ../data/00{n % 2}/{n}.txt" for n in range(8)))
+    with pytest.raises(UserError, match="is an index"):
+        load(tmp_path / "trec" / inside)
+
+
+@pytest.mark.parametrize("folders", ["train test", "part1 part2"])
+def test_folders_that_only_divide_documents_are_refused(write, load, rows, tmp_path, folders):
+    write_documents(write, "c", [(folders.split()[n % 2], t) for n, (_, t) in enumerate(rows)])
+    with pytest.raises(UserError, match="class"):
+        load(tmp_path / "c")
+
+
+@pytest.mark.parametrize("name", ["unsup", "未标注", "test"])
+def test_unlabelled_documents_beside_the_classes_are_left_out(write, load, rows, tmp_path, name):
+    write_documents(write, "c", [*rows, (name, "还没有人标注的一条")])
+    assert load(tmp_path / "c").schema.labels == ["体育", "财经"]
+    assert name in load(tmp_path / "c", classes=["体育", name]).schema.labels

@@ -26,7 +26,9 @@ def is_missing(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 40 and any(_value(cell, mark) is not None for mark in _SPELLINGS)
+    # Spaces may group a number's digits, but many of them part words that are numbers.
+    short = len(cell) < 40 and cell.strip().count(" ") < 3
+    return short and any(_value(cell, mark) is not None for mark in _SPELLINGS)
 
 
 def parse_numbers(cells: Sequence[str], decimal: str | None) -> dict[str, float]:
