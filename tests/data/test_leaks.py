@@ -113,12 +113,21 @@ def test_a_template_for_each_class_still_splits_and_says_so():
     assert "split like other rows" in "".join(dataset.notes)
 
 
-@pytest.mark.parametrize("columns", [2, 3, 4])
+@pytest.mark.parametrize("columns", [1, 2, 3, 4])
 def test_a_table_of_a_few_grades_splits_row_by_row(columns):
     grades = np.random.default_rng(0).integers(4, size=(1000, columns))
     frame = pd.DataFrame(np.array(list("ABCD"))[grades]).add_prefix("grade")
-    dataset, splits = split(frame.assign(label=grades.sum(axis=1) > 1.5 * columns))
+    dataset, splits = split(frame.assign(label=np.arange(1000) % 2), DataSpec(kind="table"))
     assert len(splits.folds[0].test) == 100 and dataset.groups.max() > 950
+
+
+@pytest.mark.parametrize("levels", [[10**6], [10**6, 2], [4] * 5, [40, 10]])
+def test_copied_rows_of_a_coarse_table_stay_together(levels):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(levels, size=(150, len(levels))) + 0.5).add_prefix("x")
+    frame = pd.concat([frame.assign(label=rng.integers(2, size=150))] * 4)
+    together = split(frame)[0].groups.reshape(4, 150)
+    assert (together == together[0]).all(axis=0).mean() > 0.85
 
 
 def test_a_given_split_only_counts_near_copies_and_groups():

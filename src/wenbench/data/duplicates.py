@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-# A row that chance would give this many times is a natural combination, and no sign of copying.
-_BY_CHANCE = 0.5
+# A row is a natural combination, and no sign of copying, if chance would give it this many times
+# among the table's different rows, or among a hundred. So are those of a table with only a few.
+_BY_CHANCE, _LEAST_DRAWS, _FEW_ROWS = 0.75, 100, 10
 
 
 def twin_groups(inputs: list[str] | pd.DataFrame) -> np.ndarray:
@@ -24,11 +25,13 @@ def equal_rows(table: pd.DataFrame) -> np.ndarray:
     groups = np.zeros(len(table), np.int64)
     for codes in columns:
         groups = pd.factorize(groups * len(table) + codes)[0]
-    # Copies are counted once, or they would make their own values look common.
     firsts = first_rows(groups)
-    expected = np.full(len(firsts), float(len(firsts)))
+    if len(firsts) <= _FEW_ROWS:
+        return np.arange(len(table))
+    expected = np.full(len(firsts), float(max(len(firsts), _LEAST_DRAWS)))
     for codes in columns:
-        expected *= np.bincount(codes[firsts])[codes[firsts]] / len(firsts)
+        # Among the other different rows, or copies would make their own values look common.
+        expected *= (np.bincount(codes[firsts])[codes[firsts]] - 1) / (len(firsts) - 1)
     natural = (expected >= _BY_CHANCE)[groups]
     return pd.factorize(np.where(natural, np.arange(len(table)), firsts[groups]))[0]
 
