@@ -31,7 +31,7 @@ search:
   _target_: wenbench.models.search.Search
   grid: false  # search the model's own grid
   folds: null  # cross-validate inside the training data; null asks the validation set
-  metric: accuracy
+  metric: ${rank_by}
 
 # With two classes, also write ranking.csv and weights.csv.
 review: false

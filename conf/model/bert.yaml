@@ -13,6 +13,8 @@ model:
   epochs: 3
   batch_size: 32
   patience: null
+  stop_metric: ${rank_by}  # chooses the best epoch
+  class_weight: auto  # balanced with rank_by=macro_f1, and else null
   learning_rate: 3.0e-5
   warmup: 0.1
   weight_decay: 0.01

@@ -20,6 +20,8 @@ model:
   epoch_scale: 60  # the number of epochs is then in proportion to this
   batch_size: null
   patience: null
+  stop_metric: ${rank_by}  # chooses the best epoch
+  class_weight: auto  # balanced with rank_by=macro_f1, and else null
   learning_rate: 0.008
   warmup: 0.1
   weight_decay: 0.1

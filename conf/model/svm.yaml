@@ -13,7 +13,7 @@ model:
   C: 1.0
   class_weight: balanced  # or null
   multiclass: ovr  # or ovo
-  solver: auto  # liblinear, or sgd for a large problem
+  solver: auto  # or liblinear, or sgd
   epochs: 6  # of sgd
   grid:
     C: [1.0, 0.3, 3.0, 0.1, 10.0]

@@ -65,6 +65,7 @@ class Result(TypedDict):
     approximate: NotRequired[bool]
     flags: NotRequired[list[str]]
     chosen: NotRequired[dict[str, Any]]
+    ignored: NotRequired[list[str]]  # keys, or groups of keys, that had no effect on any fit
     model_bytes: NotRequired[int]
     data: NotRequired[DataSummary]
     split: NotRequired[dict[str, Any]]

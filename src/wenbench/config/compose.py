@@ -111,6 +111,7 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
         settings = plain(composed, resolve=True)
         if members := settings.get("model", {}).get("members"):
             settings["model"]["members"] = _compose_members(loader, composed, members)
+    _resolve_class_weights(settings.get("model"), settings.get("rank_by"))
     choices = dict(hydra.runtime.choices)
     if "features" not in settings.get("model", {}):
         # Or a sweep over features would name this model's one run after the first of them.
@@ -129,6 +130,15 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
         config = config.with_folds(None, f"split.{stated[0]} is stated")
     config.data, config.split  # noqa: B018 (building them checks them)
     return config
+
+
+def _resolve_class_weights(node: Any, rank_by: str | None) -> None:
+    """In a model and in those inside it. Macro-F1 counts a rare class as much as a common one."""
+    if isinstance(node, dict):
+        if node.get("class_weight") == "auto":
+            node["class_weight"] = "balanced" if rank_by == "macro_f1" else None
+        for inner in node.values():
+            _resolve_class_weights(inner, rank_by)
 
 
 def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[str, Any]:

@@ -50,6 +50,12 @@ class AveragedVectors:
             import_extra("gensim", "word2vec")
         return replace(self, seed=seed), Standardizer()
 
+    def ignored_settings(self) -> set[str]:
+        """Those that have no effect beside the others."""
+        pretrained = self.method == "pretrained"
+        ignored = {"size", "window", "epochs", "workers"} if pretrained else {"vectors"}
+        return ignored | (self.tokenizer.ignored_settings(self.unit) if self.tokenizer else set())
+
     def fit_transform(self, inputs: Sequence[str], targets: Any = None) -> np.ndarray:
         self._counter = TermCounter(
             tokenizer=self.tokenizer,

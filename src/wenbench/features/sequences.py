@@ -55,6 +55,10 @@ class Sequences:
     def separator(self) -> str:
         return " " if self.unit == "word" else ""
 
+    def ignored_settings(self) -> set[str]:
+        """Those that have no effect beside the others."""
+        return self.tokenizer.ignored_settings(self.unit)
+
     def fit_transform(self, texts: Sequence[str]) -> Ragged:
         blocks = list(self._blocks(texts, cache=True))
         self.index.fit(blocks)

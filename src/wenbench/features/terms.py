@@ -17,5 +17,16 @@ class Terms(Weighting, Counting):
             self.tokenizer.engine()
         return counter, TermWeighter(**self._settings(Weighting))
 
+    def ignored_settings(self) -> set[str]:
+        """Those that have no effect beside the others."""
+        ignored = {"cache"}
+        if self.weighting in ("counts", "presence"):
+            ignored.add("sublinear")
+        if self.vocabulary is not None:
+            ignored |= {"words", "chars", "min_count", "max_terms"}
+        elif self.tokenizer and not self.words:
+            ignored |= self.tokenizer.ignored_settings("char")
+        return ignored
+
     def _settings(self, group: type[Counting | Weighting]) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(group)}

@@ -1,7 +1,9 @@
 """Texts to characters or words, less whatever the user filters out."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Literal, Self
@@ -18,6 +20,9 @@ from wenbench.features.text import token_cache
 from wenbench.features.text.segmenters import SEGMENTERS, Segmenter, load_segmenter
 from wenbench.features.text.tokens import Tokens
 from wenbench.features.text.word_lists import DEFAULT_STOP_WORDS, WordList, read_word_list
+
+log = logging.getLogger(__name__)
+_installed_version = cache(version)
 
 Unit = Literal["char", "word"]
 
@@ -61,19 +66,26 @@ class Tokenizer:
         if self.pos and self.engine().tag is None:
             raise UserError(f"{segmenter} gives no parts of speech here. Set tokenizer.pos=null.")
         self.saved_seconds = 0.0
+        # The segmenter's, once it has cut any text.
+        self.version: str | None = None
 
     def blocks(self, texts: Sequence[str], unit: Unit, cache: bool = False) -> Iterator[Tokens]:
         """Consecutive runs of `texts`. `cache` keeps the segmenting on disk for the next run."""
-        if unit == "char" and not (self.stop_words or self.pos):
+        if not self._segments_for(unit):
             return map_threads(
                 lambda chunk: Tokens.of_characters(self._prepare(chunk)), _chunks(texts)
             )
+        self._note_version()
         if isinstance(texts, SharedTexts):
             return self._shared_blocks(texts, unit)
         segments = self._segments(_chunks(texts), cache)
         if unit == "word":
             return (block.without(str.isspace) for block in segments)
         return (Tokens.of_characters(list(map("".join, block.lists()))) for block in segments)
+
+    def ignored_settings(self, unit: Unit) -> set[str]:
+        """Those that have no effect on this unit."""
+        return set() if self._segments_for(unit) else {"tokenizer.segmenter", "tokenizer.user_dict"}
 
     def with_words(self, words: Iterable[str]) -> Self:
         """A copy that also keeps `words` whole."""
@@ -82,6 +94,7 @@ class Tokenizer:
     def state(self) -> State:
         return {
             "segmenter": self.segmenter,
+            "version": self.version,
             "user_dict": list(self.user_dict),
             "stop_words": sorted(self.stop_words),
             "pos": list(self.pos),
@@ -92,10 +105,22 @@ class Tokenizer:
     def from_state(cls, state: State) -> Self:
         # Lists only: a saved model must not make us open a file of its choosing.
         lists = {key: list(state[key]) for key in ("user_dict", "stop_words", "pos", "drop")}
-        return cls(state["segmenter"], **lists)
+        tokenizer = cls(state["segmenter"], **lists)
+        tokenizer.version = state.get("version")
+        return tokenizer
 
     def engine(self) -> Segmenter:
         return load_segmenter(self.segmenter, self.user_dict)
+
+    def _segments_for(self, unit: Unit) -> bool:
+        return unit == "word" or bool(self.stop_words or self.pos)
+
+    def _note_version(self) -> None:
+        """A model's words are those of the version that it was trained with."""
+        installed = _installed_version(self.segmenter)
+        if self.version not in (None, installed):
+            _warn_once(self.segmenter, str(self.version), installed)
+        self.version = self.version or installed
 
     def _shared_blocks(self, texts: SharedTexts, unit: Unit) -> Iterator[Tokens]:
         """The whole corpus is segmented once, and each fold takes its rows."""
@@ -138,11 +163,19 @@ class Tokenizer:
         segmented = (map_threads if self.segmenter == "rjieba" else map)(segment, chunks)
         if not cache:
             return segmented
-        settings = [self.state(), version(self.segmenter)]
+        settings = [self.state(), _installed_version(self.segmenter)]
         shown = track(segmented, "Segmenting", len(chunks))
         blocks, saved = token_cache.cached(lambda: list(shown), chunks, settings)
         self.saved_seconds += saved
         return iter(blocks)
+
+
+@cache
+def _warn_once(segmenter: str, trained_with: str, installed: str) -> None:
+    log.warning(
+        f"This model was trained with {segmenter} {trained_with}, and {installed} may cut some "
+        f"words differently. For the same answers: pip install {segmenter}=={trained_with}"
+    )
 
 
 def _chunks(texts: Sequence[str]) -> list[Sequence[str]]:

@@ -10,8 +10,10 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from wenbench.core.errors import need
 from wenbench.core.parallel import Backend, clock
 from wenbench.core.storage import State
+from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.dataset import Inputs, take
 
 # What spoke for a prediction (a term, an n-gram or a column), and how strongly.
@@ -81,6 +83,14 @@ class Model(ABC):
         """Why it can't take this data. Asked before any fit."""
         return None
 
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        """The keys, or groups of keys, that have no effect on this data, such as "model.epochs".
+
+        Jobs that differ only in these are one job. Before a fit, this is what the model expects,
+        which serves only to make such jobs take turns. After it, this is exact.
+        """
+        return set()
+
     def folds_backend(self, device: str) -> Backend | None:
         """How several folds may be fitted at once. With None they take turns, on all the cores."""
         return None
@@ -121,3 +131,10 @@ def validation_scores(model: Model, valid: Labelled, context: FitContext) -> np.
     if context.valid_scores is not None:
         return context.valid_scores
     return model.scores(valid.inputs) if len(valid.targets) else np.empty((0, len(context.labels)))
+
+
+def numbered_weights(weights: dict[Any, float], labels: list[str]) -> dict[int, float]:
+    """Class weights that are given by label, by target."""
+    by_label = {clean_label(label): weight for label, weight in weights.items()}
+    need(set(by_label) <= set(labels), "model.class_weight", weights, "by label")
+    return {labels.index(label): weight for label, weight in by_label.items()}

@@ -15,6 +15,9 @@ from wenbench.models.base import FitContext, Labelled, Model
 class Majority(Model):
     """Always answers the commonest training label."""
 
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        return {"device"}
+
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         context.use_device("cpu")
         self.log_shares = np.log(np.bincount(train.targets) / len(train.targets))
@@ -48,6 +51,9 @@ class WeightedSum(Model):
         if isinstance(inputs, list) or inputs.select_dtypes("number").empty or len(labels) != 2:
             return "A weighted sum needs two classes and a table of numbers or grades."
         return None
+
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        return {"device"}
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         context.use_device("cpu")

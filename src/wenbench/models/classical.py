@@ -8,18 +8,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wenbench.core.errors import Unsuited, UserError, need
+from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.parallel import Backend, thread_count
 from wenbench.core.storage import State
-from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.dataset import Inputs
 from wenbench.data.splits import stratified_folds
+from wenbench.features.averaged import AveragedVectors
 from wenbench.features.scaling import Standardizer
 from wenbench.features.stage import Encoder, Features, Matrix, Refiner
 from wenbench.features.tables import TableEncoder
 from wenbench.features.terms import Terms
 from wenbench.models import explanations
-from wenbench.models.base import FitContext, Labelled, Model, Reason
+from wenbench.models.base import FitContext, Labelled, Model, Reason, numbered_weights
 from wenbench.models.heads.linear import LinearHead
 from wenbench.models.heads.stock import Head
 from wenbench.models.kinds import pack, unpack
@@ -54,8 +54,13 @@ class ClassicalModel(Model):
             raise Unsuited("These features are for the networks. Use features=tfidf.")
         self.features = features
         self.search = search or Search()
-        if self.search.grid and grid:
-            settings |= {k: v for k, v in grid.items() if not isinstance(settings.get(k), list)}
+        usable = {k: v for k, v in (grid or {}).items() if not isinstance(settings.get(k), list)}
+        if self.search.grid and usable:
+            settings |= usable
+            self._unread = {*usable, *(f"grid.{key}" for key in grid or {} if key not in usable)}
+        else:
+            self._unread = {"grid"} if usable else {"grid", "search.grid"}
+        self._ignored_by_fit: set[str] | None = None
         self.candidates = combinations(settings, "model")
         self.estimator = as_estimator(estimator)
         try:
@@ -66,7 +71,8 @@ class ClassicalModel(Model):
         self.approximate = bool(self.estimator.approximate)
         self.has_margin = self.estimator.has_margin
         refiner: Any = features.stages(0)[1]
-        for refining in combinations(asdict(refiner), "features"):
+        self.refinings = combinations(asdict(refiner), "features")
+        for refining in self.refinings:
             replace(refiner, **refining).check()
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
@@ -74,6 +80,23 @@ class ClassicalModel(Model):
         if self.estimator.needs_counts and not counts:
             return "This model needs counts of terms, so it can't take a table or vectors."
         return None
+
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        by_estimator = self._ignored_by_fit
+        if by_estimator is None:
+            by_estimator = self._ignored_by_all(deepcopy(self.estimator), labels)
+        ignored, refinings, on_cpu = self._unread | by_estimator, 1, True
+        if isinstance(inputs, pd.DataFrame):
+            ignored.add("features")
+        else:
+            refinings = len(self.refinings)
+            if isinstance(self.features, Terms | AveragedVectors):
+                ignored |= {f"features.{key}" for key in self.features.ignored_settings()}
+            else:
+                on_cpu = False
+        if refinings * len(self.candidates) == 1:
+            ignored |= {"search.folds", "search.metric"}
+        return {f"model.{key}" for key in ignored} | ({"device"} if on_cpu else set())
 
     def folds_backend(self, device: str) -> Backend | None:
         return (
@@ -98,6 +121,7 @@ class ClassicalModel(Model):
         with context.timing("fit"):
             estimator = estimator.set_params(**setting).with_groups(train.groups)
             self.head = estimator.fit(matrix, train.targets).head()
+        self._ignored_by_fit = self._ignored_by_all(estimator, context.labels)
         self.strongest = []
         if isinstance(self.head, LinearHead):
             self.strongest = explanations.strongest_features(
@@ -128,6 +152,10 @@ class ClassicalModel(Model):
         model.strongest = [[(term, amount) for term, amount in row] for row in state["strongest"]]
         return model
 
+    def _ignored_by_all(self, estimator: Any, labels: list[str]) -> set[str]:
+        each = (estimator.set_params(**c).ignored_settings(len(labels)) for c in self.candidates)
+        return set.intersection(*each)
+
     def _matrix(self, inputs: Inputs) -> Matrix:
         return self.refiner.transform(self.encoder.transform(inputs))
 
@@ -144,10 +172,7 @@ class ClassicalModel(Model):
         if "random_state" in parameters:
             estimator.set_params(random_state=context.seed)
         if isinstance(weights := parameters.get("class_weight"), dict):
-            by_label = {clean_label(label): weight for label, weight in weights.items()}
-            need(set(by_label) <= set(context.labels), "model.class_weight", weights, "by label")
-            numbered = {context.labels.index(label): each for label, each in by_label.items()}
-            estimator.set_params(class_weight=numbered)
+            estimator.set_params(class_weight=numbered_weights(weights, context.labels))
         if parameters.get("n_jobs") == -1:
             estimator.set_params(n_jobs=thread_count())
         return encoder, refiner, estimator

@@ -34,6 +34,14 @@ class Ensemble(Model):
                 return f"Its member {name}: {reason}"
         return None
 
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        by_member = {name: m.ignored_settings(inputs, labels) for name, m in self.members.items()}
+        return set.intersection({"device"}, *by_member.values()) | {
+            key.replace("model", f"model.members.{name}", 1)
+            for name, keys in by_member.items()
+            for key in keys - {"device"}
+        }
+
     def folds_backend(self, device: str) -> Backend | None:
         backends = {member.folds_backend(device) for member in self.members.values()}
         return None if None in backends else "processes" if "processes" in backends else "threads"

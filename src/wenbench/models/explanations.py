@@ -24,9 +24,8 @@ def contributions(
     """For each row, the features that add most to its target's lead over the other classes."""
     cells = sparse.csr_array(head.weighted(matrix))
     columns, places = np.unique(cells.indices, return_inverse=True)
-    amounts = (
-        cells.data * head.contrasts(columns)[places, np.repeat(targets, np.diff(cells.indptr))]
-    )
+    owners = np.repeat(targets, np.diff(cells.indptr))
+    amounts = cells.data * head.contrasts_at(cells.indices, owners)
     names = np.array(name(columns), dtype=object)[places]
     return [
         [reason for reason in _ranked(names[start:end], amounts[start:end])[:top] if reason[1] > 0]
@@ -51,7 +50,7 @@ def strongest_features(
     for target, (total, size) in enumerate(zip(totals, np.bincount(targets[rows]), strict=True)):
         columns = np.flatnonzero(total)
         columns = columns[np.argsort(-total[columns])[:_COMMON_TERMS]]
-        amounts = total[columns] / size * head.contrasts(columns)[:, target]
+        amounts = total[columns] / size * head.contrasts_at(columns, np.full_like(columns, target))
         order = np.argsort(-amounts)[: 3 * TERMS_KEPT]
         picks.append((columns[order], amounts[order]))
     names = iter(name(np.concatenate([columns for columns, _ in picks])))

@@ -45,7 +45,7 @@ class PipelineModel(Model):
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        head = StockHead.from_state(state)
+        head = StockHead.from_skops(state)
         model = cls(head.estimator)
         model.head = head
         return model

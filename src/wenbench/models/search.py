@@ -14,6 +14,8 @@ from wenbench.features.stage import Matrix
 
 Settings: TypeAlias = dict[str, Any]
 
+CHOOSING_METRICS = ("accuracy", "macro_f1", "kappa", "mcc")
+
 
 @dataclass(frozen=True)
 class Search:
@@ -25,7 +27,7 @@ class Search:
 
     def __post_init__(self) -> None:
         need_whole("search.folds", self.folds, 2, None)
-        need_choice("search.metric", self.metric, "accuracy", "macro_f1", "kappa", "mcc")
+        need_choice("search.metric", self.metric, *CHOOSING_METRICS)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class WordPieces:
         self.tokenizer = tokenizer
         self.max_length = self.piece_length = max_length
 
+    def ignored_settings(self) -> set[str]:
+        return {"tokenizer", *self.tokenizer.ignored_settings("char")}
+
     def use(self, subwords: Subwords) -> Self:
         self._subwords, self.size, self.max_length = subwords, subwords.size, subwords.max_length
         return self

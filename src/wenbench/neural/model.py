@@ -17,7 +17,7 @@ from wenbench.features.ragged import FIRST_TERM
 from wenbench.features.sequences import Sequences
 from wenbench.features.vectors import read_vectors, vectors_file
 from wenbench.models.base import FitContext, Labelled, Model, Reason
-from wenbench.neural.loop.recipe import Recipe
+from wenbench.neural.loop.recipe import FEWEST_TO_CHOOSE_BY, Recipe
 from wenbench.neural.networks import find_network
 from wenbench.neural.settings import check_settings
 
@@ -47,6 +47,7 @@ class NetworkModel(Model):
         check_settings(settings | {"bigrams": bigrams})
         in_recipe = {field.name for field in fields(Recipe)} & settings.keys()
         self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
+        offered = set(settings)
         if is_own(network):
             from wenbench.neural.own_networks import settings_taken, try_out
 
@@ -66,11 +67,25 @@ class NetworkModel(Model):
                 Sequences(features.tokenizer, "char", (2, 2), 1, _MOST_BIGRAMS, **limits)
             )
         self.shape = settings
+        self._not_taken = offered - set(settings)
+        self._validation_texts: int | None = None
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         if isinstance(inputs, list):
             return None
         return f"{self.network} reads text, and this data is a table. Try model=svm."
+
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        by_features = set.intersection(*(each.ignored_settings() for each in self.features))
+        ignored = self._not_taken | {f"features.{key}" for key in by_features}
+        if self.recipe.epochs:
+            ignored.add("epoch_scale")
+        if self.vectors:
+            ignored.add("embedding")
+        held_out = len(inputs) // 10 if self._validation_texts is None else self._validation_texts
+        if held_out < FEWEST_TO_CHOOSE_BY:
+            ignored |= {"patience", "stop_metric"}
+        return {f"model.{key}" for key in ignored}
 
     def folds_backend(self, device: str) -> Backend | None:
         """PyTorch's random numbers are shared by all of a process's threads."""
@@ -90,7 +105,8 @@ class NetworkModel(Model):
         from wenbench.neural.loop.device import resolve_device, seeded
         from wenbench.neural.loop.trainer import Examples, Trainer
 
-        context.use_device(resolve_device(context.device))
+        context.use_device(resolve_device(context.device, context.say))
+        self._validation_texts = int(np.sum(valid.targets >= 0))
         main = self.features[0]
         saved_before = main.tokenizer.saved_seconds
         with context.timing("features"):

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from wenbench.core.errors import need, need_choice, need_positive, need_whole
+from wenbench.models.search import CHOOSING_METRICS
 
 LARGEST_LAYER = 4096
 WIDEST_WINDOW = 32
@@ -34,6 +35,13 @@ def check_settings(settings: Mapping[str, Any]) -> None:
                 need(isinstance(value, bool), key, value, "true or false")
             case "convolution":
                 need_choice(key, value, "auto", "fast", "conv1d")
+            case "stop_metric":
+                need_choice(key, value, *CHOOSING_METRICS)
+            case "class_weight" if isinstance(value, dict):
+                for weight in value.values():
+                    need_positive(key, weight)
+            case "class_weight":
+                need_choice(key, value, "auto", None, "balanced")
             case "precision":
                 need_choice(key, value, "auto", "float32", "bfloat16", "float16")
 

@@ -12,6 +12,7 @@ from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task, default_positive
 from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Labelled, Model, validation_scores
+from wenbench.models.estimators.convergence import watching_convergence
 
 STAGES = ("features", "fit", "predict")
 
@@ -40,6 +41,7 @@ class Fit:
     device: str
     chosen: dict[str, Any]
     seconds: dict[str, float]
+    ignored: list[str]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class HeldOutAnswers:
     seconds: dict[str, float]
     # How many test rows have the commonest training label.
     majority_hits: int
+    ignored: list[str]
 
 
 def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
@@ -72,7 +75,8 @@ def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
 
 def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
     """The test rows are touched once, after everything has been chosen."""
-    model.fit(parts.train, parts.valid, context)
+    with watching_convergence(context.say):
+        model.fit(parts.train, parts.valid, context)
     context.seconds["features"] += _saved_seconds(parts.train.inputs)
     valid_scores = validation_scores(model, parts.valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.
@@ -82,7 +86,10 @@ def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
         test_scores = model.scores(parts.test) if len(parts.test) else valid_scores[:0]
     context.seconds["predict"] += _saved_seconds(parts.test)
     seconds = {stage: context.seconds[stage] for stage in STAGES}
-    return Fit(valid_scores, test_scores, temperature, context.device, context.chosen, seconds)
+    ignored = sorted(model.ignored_settings(parts.train.inputs, task.labels))
+    return Fit(
+        valid_scores, test_scores, temperature, context.device, context.chosen, seconds, ignored
+    )
 
 
 def held_out_answers(
@@ -100,7 +107,9 @@ def held_out_answers(
         answered(split.valid, fitted.valid_scores),
         answered(split.test, fitted.test_scores),
     )
-    return HeldOutAnswers(valid, test, classifier.calibrated, fitted.seconds, int(hits))
+    return HeldOutAnswers(
+        valid, test, classifier.calibrated, fitted.seconds, int(hits), fitted.ignored
+    )
 
 
 def _saved_seconds(inputs: Inputs) -> float:

@@ -1,5 +1,6 @@
 """What our estimators declare, beyond what scikit-learn's do."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from wenbench.models.heads.stock import Head
 # Stored cells times classes. Above it liblinear and L-BFGS take many seconds and copy much, while
 # stochastic solvers reach the same accuracy in a few passes.
 _LARGE_PROBLEM = 20_000_000
+# With more classes and more weights than these, most weights are of no use, and fill the memory.
+_MANY_CLASSES, _MANY_WEIGHTS = 50, 30_000_000
 
 
 class Estimator(BaseEstimator):
@@ -45,6 +48,10 @@ class Estimator(BaseEstimator):
         """Ready for rows with these group numbers, which any split inside `fit` must obey."""
         return self
 
+    def ignored_settings(self, classes: int) -> set[str]:
+        """The parameters that have no effect, as in `Model.ignored_settings`."""
+        return set()
+
     def refitted(self, settings: dict[str, Any], X: Matrix, y: np.ndarray) -> Self:
         """A copy with other `settings`, fitted on the same rows as this one, if this one is."""
         return clone(self).set_params(**settings).fit(X, y)
@@ -55,6 +62,17 @@ class Estimator(BaseEstimator):
 
 def is_large(X: Matrix, y: np.ndarray) -> bool:
     return X.size * len(np.unique(y)) > _LARGE_PROBLEM
+
+
+def has_many_weights(X: Matrix, y: np.ndarray) -> bool:
+    """Whether a weight for each term in each class would be too many to hold."""
+    classes = len(np.unique(y))
+    return sparse.issparse(X) and classes > _MANY_CLASSES and classes * X.shape[1] > _MANY_WEIGHTS
+
+
+def stacked_sparsely(rows: Iterable[np.ndarray]) -> sparse.csr_array:
+    """A matrix of `rows`, of which only one is dense at a time."""
+    return sparse.csr_array(sparse.vstack([sparse.csr_array(row[None]) for row in rows]))
 
 
 def is_normalised(X: Matrix) -> bool:

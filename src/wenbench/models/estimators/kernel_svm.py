@@ -32,6 +32,10 @@ class KernelMachine(KernelSettings, Estimator):
         super().check()
         need_whole("model.approximate", self.approximate, 1, None)
 
+    def ignored_settings(self, classes: int) -> set[str]:
+        by_kernel = {"rbf": {"degree", "coef0"}, "linear": {"degree", "coef0", "gamma"}}
+        return by_kernel.get(self.kernel, set()) | ({"multiclass"} if classes == 2 else set())
+
     def check_memory(self, targets: np.ndarray) -> None:
         needed = 8 * self._cells_at_once(targets)
         free = psutil.virtual_memory().available

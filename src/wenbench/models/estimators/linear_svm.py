@@ -6,20 +6,34 @@ from threading import Lock
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.linear_model import SGDClassifier
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_class_weight
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
-from wenbench.core.parallel import thread_count
+from wenbench.core.parallel import map_threads, thread_count
 from wenbench.core.progress import track
 from wenbench.features.stage import Matrix
-from wenbench.models.estimators.base import Estimator, check_class_weight, is_large, is_normalised
-from wenbench.models.heads.linear import LinearHead
+from wenbench.models.estimators.base import (
+    Estimator,
+    check_class_weight,
+    has_many_weights,
+    is_large,
+    is_normalised,
+    stacked_sparsely,
+)
+from wenbench.models.estimators.squared_hinge import solve_by_lbfgs
+from wenbench.models.heads.linear import LinearHead, SparseLinearHead
 
 # All of liblinear's fits draw on one random generator, so two at once would not repeat.
 _LIBLINEAR = Lock()
 # From here on, a few passes of SGD are as accurate as liblinear, in a third of the time.
 _MANY_ROWS = 10_000
+# With more dense columns than this, the rows are nearly separable, and liblinear crawls.
+_MANY_COLUMNS = 100
+# In all, where there are too many to keep. Each takes 8 bytes.
+_WEIGHTS_KEPT = 16_000_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -27,6 +41,7 @@ class LinearSVM(Estimator):
     """Squared hinge loss and an L2 penalty (Fan et al. 2008). `epochs` is for the solver "sgd"."""
 
     has_margin = True
+    _used_sgd = False
 
     C: float = 1.0
     class_weight: str | None = "balanced"
@@ -42,34 +57,75 @@ class LinearSVM(Estimator):
         need_choice("model.solver", self.solver, "auto", "liblinear", "sgd")
         need_whole("model.epochs", self.epochs, 1)
 
+    def ignored_settings(self, classes: int) -> set[str]:
+        ignored = {"multiclass"} if classes == 2 else set()
+        by_sgd = self.solver == "sgd" or (self.solver == "auto" and self._used_sgd)
+        return ignored if by_sgd else ignored | {"epochs"}
+
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
-        if self.multiclass == "ovr" or len(self.classes_) == 2:
-            self.head_: LinearHead = LinearHead.of(self._solve(X, y))
-            return self
+        self.head_: LinearHead
+        if self.multiclass == "ovo" and len(self.classes_) > 2:
+            self.head_ = self._one_vs_one(X, y)
+        elif has_many_weights(X, y):
+            self.head_ = self._pruned(X, y)
+        else:
+            self.head_ = self._solve(X, y, self._solver_for(X, y), self.class_weight)
+        return self
+
+    def _one_vs_one(self, X: Matrix, y: np.ndarray) -> LinearHead:
         pairs = list(combinations(self.classes_, 2))
         weights, bias = np.empty((X.shape[1], len(pairs)), np.float32), np.empty(len(pairs))
         for column, (first, second) in enumerate(track(pairs, "Pairs of classes")):
             rows = np.flatnonzero((y == first) | (y == second))
-            pair = self._solve(X[rows], y[rows] == first)
-            weights[:, column], bias[column] = pair.coef_[0], pair.intercept_[0]
-        self.head_ = LinearHead(weights, bias, pairwise=True)
-        return self
+            part, sides = X[rows], y[rows] == first
+            pair = self._solve(part, sides, self._solver_for(part, sides), self.class_weight)
+            weights[:, column], bias[column] = pair.weights[:, 0], pair.bias[0]
+        return LinearHead(weights, bias, pairwise=True)
 
-    def _solve(self, X: Matrix, y: np.ndarray) -> Any:
-        shared = {"class_weight": self.class_weight, "random_state": self.random_state}
-        normalised = is_normalised(X)
+    def _pruned(self, X: Matrix, y: np.ndarray) -> SparseLinearHead:
+        """A class at a time, keeping its largest weights (DiSMEC; Babbar and Schölkopf 2017)."""
+        solver, bias = self._solver_for(X, y), np.empty(len(self.classes_))
+        own_weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        dropped = max(X.shape[1] - _WEIGHTS_KEPT // len(bias), 0)
+
+        def largest(number: int) -> np.ndarray:
+            sides = y == self.classes_[number]
+            head = self._solve(X, sides, solver, {False: 1.0, True: own_weights[number]})
+            weights, bias[number] = head.weights[:, 0], head.bias[0]
+            weights[np.argsort(abs(weights))[:dropped]] = 0
+            return weights
+
+        rows = track(map_threads(largest, range(len(bias))), "Classes", len(bias))
+        return SparseLinearHead(stacked_sparsely(rows).T.tocsr(), bias)
+
+    def _solver_for(self, X: Matrix, y: np.ndarray) -> str:
+        """One of sgd, lbfgs, and liblinear's dual and primal."""
+        normalised, auto = is_normalised(X), self.solver == "auto"
         large = len(y) >= _MANY_ROWS or is_large(X, y)
-        if self.solver == "sgd" or (self.solver == "auto" and normalised and large):
+        if self.solver == "sgd" or (auto and normalised and large):
+            self._used_sgd = True
+            return "sgd"
+        if auto and not sparse.issparse(X) and X.shape[1] > _MANY_COLUMNS:
+            return "lbfgs"
+        return "dual" if normalised else "primal"
+
+    def _solve(self, X: Any, y: np.ndarray, solver: str, class_weight: Any) -> LinearHead:
+        if solver == "lbfgs":
+            return solve_by_lbfgs(X, y, self.C, class_weight)
+        shared = {"class_weight": class_weight, "random_state": self.random_state}
+        if solver == "sgd":
             # The modified Huber loss is the squared hinge, made linear for the worst mistakes.
-            return SGDClassifier(
+            stochastic = SGDClassifier(
                 loss="modified_huber",
                 alpha=1 / (self.C * len(y)),
                 max_iter=self.epochs,
                 tol=None,
                 n_jobs=thread_count(),
                 **shared,
-            ).fit(X, y)
-        tolerance = 1e-2 if normalised else 1e-4
+            )
+            return LinearHead.of(stochastic.fit(X, y))
+        dual = solver == "dual"
+        exact = LinearSVC(C=self.C, dual=dual, tol=1e-2 if dual else 1e-4, **shared)
         with _LIBLINEAR:
-            return LinearSVC(C=self.C, dual=normalised, tol=tolerance, **shared).fit(X, y)
+            return LinearHead.of(exact.fit(X, y))

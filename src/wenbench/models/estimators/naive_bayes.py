@@ -14,12 +14,14 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 from wenbench.core.errors import need_positive
 from wenbench.features.counting.term_scores import class_totals
 from wenbench.features.counting.weights import TermWeighter, check_relevance
-from wenbench.models.estimators.base import Estimator
-from wenbench.models.heads.linear import LinearHead
+from wenbench.models.estimators.base import Estimator, has_many_weights, stacked_sparsely
+from wenbench.models.heads.linear import LinearHead, SparseLinearHead
 
 
 class NaiveBayes(ClassifierMixin, Estimator):
     """Takes term counts. `alpha` is added to each term's total in each class."""
+
+    head_: LinearHead
 
     def __init__(self, alpha: float = 1.0, fit_prior: bool = True) -> None:
         self.alpha = alpha
@@ -37,7 +39,10 @@ class NaiveBayes(ClassifierMixin, Estimator):
         counts = sparse.csr_array(X)
         self.weighter_ = self._fit_weighter(counts, targets)
         weigh = self.weighter_.transform if self.weighter_ else None
-        self.feature_count_ = np.array(list(class_totals(counts, targets, weigh=weigh)), np.float32)
+        totals = (each.astype(np.float32) for each in class_totals(counts, targets, weigh=weigh))
+        self.feature_count_: Any = (
+            stacked_sparsely(totals) if has_many_weights(X, y) else np.array(list(totals))
+        )
         prior = sizes if self.fit_prior else np.ones(len(sizes))
         self.class_log_prior_ = np.log(prior / prior.sum())
         return self._smooth()
@@ -61,7 +66,7 @@ class NaiveBayes(ClassifierMixin, Estimator):
         return log_softmax(self.head().scores(sparse.csr_array(X)), axis=1)
 
     def head(self) -> LinearHead:
-        return LinearHead(self.feature_log_prob_.T, self.class_log_prior_, self.weighter_)
+        return self.head_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -74,14 +79,22 @@ class NaiveBayes(ClassifierMixin, Estimator):
 
     def _smooth(self) -> Self:
         # A term that no training text has must not favour the classes with few words.
-        seen = self.feature_count_.any(axis=0)
+        seen = self.feature_count_.sum(axis=0) > 0
         totals = self.feature_count_.sum(axis=1, dtype=float) + self.alpha * max(seen.sum(), 1)
+        if sparse.issparse(self.feature_count_):
+            # log((count + alpha) / total) is log(1 + count / alpha) + log(alpha / total).
+            cells = self.feature_count_.T.tocsr()
+            np.log1p(cells.data / self.alpha, out=cells.data)
+            floor = np.log(self.alpha / totals)
+            self.head_ = SparseLinearHead(cells, self.class_log_prior_, self.weighter_, floor)
+            return self
         # Column-major, which is how the head reads it.
         log_prob = np.add(self.feature_count_, np.float32(self.alpha), order="F")
         np.log(log_prob, out=log_prob)
         log_prob -= np.log(totals).astype(np.float32)[:, None]
         log_prob[:, ~seen] = 0
         self.feature_log_prob_ = log_prob
+        self.head_ = LinearHead(log_prob.T, self.class_log_prior_, self.weighter_)
         return self
 
 

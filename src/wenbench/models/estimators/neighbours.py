@@ -5,15 +5,12 @@ from typing import Literal, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
 from wenbench.core.errors import need_choice, need_whole
-from wenbench.core.parallel import thread_count
 from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
-from wenbench.models.heads.neighbours import NeighbourHead
-from wenbench.models.heads.stock import StockHead
+from wenbench.models.heads.neighbours import DistanceHead, NeighbourHead
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -38,8 +35,6 @@ class Neighbours(Estimator):
         if metric == "cosine":
             self.head_ = NeighbourHead(normalize(X), targets, count, by_distance)
         else:
-            search = KNeighborsClassifier(
-                count, weights=self.weights, metric=metric, algorithm="brute", n_jobs=thread_count()
-            )
-            self.head_ = StockHead(search.fit(X, y), self.classes_)
+            settings = {"n_neighbors": count, "weights": self.weights, "metric": metric}
+            self.head_ = DistanceHead(X, targets, settings | {"algorithm": "brute"})
         return self

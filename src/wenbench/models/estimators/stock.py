@@ -15,6 +15,7 @@ from wenbench.features.stage import Matrix
 from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads.linear import LinearHead
 from wenbench.models.heads.stock import StockHead, to_skops
+from wenbench.models.heads.trees import TREE_CLASSES, TreeHead
 
 
 class Stock(Estimator):
@@ -45,9 +46,13 @@ class Stock(Estimator):
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.estimator.fit(X, y)
         self.classes_ = np.unique(y)
-        linear = type(self.estimator).__module__.startswith("sklearn.linear_model")
-        stock = StockHead(self.estimator, self.classes_, ask_predict=self._is_own)
-        self.head_ = LinearHead.of(self.estimator) if linear else stock
+        kind = type(self.estimator)
+        if kind.__module__.startswith("sklearn.linear_model"):
+            self.head_ = LinearHead.of(self.estimator)
+        elif kind.__name__ in TREE_CLASSES and not self._is_own:
+            self.head_ = TreeHead.of(self.estimator)
+        else:
+            self.head_ = StockHead(self.estimator, self.classes_, ask_predict=self._is_own)
         return self
 
     def check_savable(self) -> None:

@@ -1,6 +1,7 @@
 """A fitted linear model as plain arrays, whichever estimator learnt it."""
 
 import math
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,8 @@ from scipy import sparse
 from wenbench.core.storage import State
 from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.stage import Matrix
+
+_ROWS_AT_ONCE = 1000
 
 
 class LinearHead:
@@ -54,6 +57,11 @@ class LinearHead:
         classes = weights.shape[1]
         return (weights - weights.mean(axis=1, keepdims=True)) * (classes / (classes - 1))
 
+    def contrasts_at(self, columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """`contrasts` for each pair of a column and a class."""
+        distinct, places = np.unique(columns, return_inverse=True)
+        return self.contrasts(distinct)[places, targets]
+
     def state(self) -> State:
         return {
             "weights": self.weights,
@@ -66,6 +74,57 @@ class LinearHead:
     def from_state(cls, state: State) -> Self:
         weighter = TermWeighter.from_state(state["weighter"]) if state["weighter"] else None
         return cls(state["weights"], state["bias"], weighter, state["pairwise"])
+
+
+class SparseLinearHead(LinearHead):
+    """For very many classes. `cells` [feature, class] holds some of the weights, and `floor`
+    [class] is added to all the weights of a feature that has any cell.
+    """
+
+    def __init__(
+        self,
+        cells: sparse.csr_array,
+        bias: np.ndarray,
+        weighter: TermWeighter | None = None,
+        floor: np.ndarray | None = None,
+    ) -> None:
+        self.cells, self.bias, self.weighter = cells, bias, weighter
+        self.floor = np.zeros(len(bias)) if floor is None else floor
+        self._known = (np.diff(cells.indptr) > 0).astype(np.float32)
+
+    def scores(self, matrix: Matrix) -> np.ndarray:
+        rows = sparse.csr_array(self.weighted(matrix), dtype=np.float32)
+        scores = np.outer(rows @ self._known, self.floor)
+        scores += self.bias
+        for start in range(0, len(scores), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            scores[part] += (rows[part] @ self.cells).toarray()
+        return scores
+
+    def contrasts(self, columns: np.ndarray) -> np.ndarray:
+        grid = np.broadcast_arrays(columns[:, None], np.arange(len(self.bias)))
+        return self.contrasts_at(*map(np.ravel, grid)).reshape(len(columns), -1)
+
+    def contrasts_at(self, columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        if not len(columns):
+            return np.empty(0)
+        classes = len(self.bias)
+        floors = self._known[columns] * (self.floor - self.floor.mean())[targets]
+        above_mean = self.cells[columns, targets] - self._sums[columns] / classes + floors
+        return above_mean * (classes / (classes - 1))
+
+    def state(self) -> State:
+        weighter = self.weighter and self.weighter.state()
+        return {"cells": self.cells, "bias": self.bias, "weighter": weighter, "floor": self.floor}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        weighter = state["weighter"] and TermWeighter.from_state(state["weighter"])
+        return cls(**state | {"weighter": weighter})
+
+    @cached_property
+    def _sums(self) -> np.ndarray:
+        return self.cells.sum(axis=1)
 
 
 def one_per_class(outputs: np.ndarray) -> np.ndarray:

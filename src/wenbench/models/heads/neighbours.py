@@ -1,11 +1,12 @@
-"""A vote among the training rows that are nearest by cosine."""
+"""A vote among the training rows that are nearest."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from wenbench.core.parallel import thread_count
 from wenbench.core.storage import State
 from wenbench.features.stage import Matrix
 from wenbench.models.heads.kernels import Kernel, KernelSettings
@@ -23,6 +24,8 @@ def scores_from_shares(shares: np.ndarray) -> np.ndarray:
 
 @dataclass
 class NeighbourHead:
+    """By cosine."""
+
     rows: Matrix  # of length 1
     targets: np.ndarray
     count: int
@@ -51,6 +54,34 @@ class NeighbourHead:
         voters = np.arange(len(cosines))[:, None], self.targets[nearest]
         np.add.at(votes, voters, 1 / distances if self.by_distance else 1)
         return scores_from_shares(votes / votes.sum(axis=1, keepdims=True))
+
+
+@dataclass
+class DistanceHead:
+    """By any other distance. scikit-learn searches, with `settings`, but only the rows are kept."""
+
+    rows: Matrix
+    targets: np.ndarray
+    settings: dict[str, Any]
+
+    def scores(self, matrix: Matrix) -> np.ndarray:
+        if not matrix.shape[0]:
+            return np.empty((0, self.targets.max() + 1))
+        return scores_from_shares(self._search.predict_proba(matrix))
+
+    def state(self) -> State:
+        return {"rows": self.rows, "targets": self.targets, "settings": self.settings}
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        return cls(**state)
+
+    @cached_property
+    def _search(self) -> Any:
+        from sklearn.neighbors import KNeighborsClassifier
+
+        search = KNeighborsClassifier(**self.settings, n_jobs=thread_count())
+        return search.fit(self.rows, self.targets)
 
 
 def highest(values: np.ndarray, count: int) -> np.ndarray:

@@ -9,9 +9,11 @@ import numpy as np
 from wenbench.core.errors import UserError
 from wenbench.core.own_code import require_trust
 from wenbench.core.storage import State
+from wenbench.models.heads.format_1 import plain_head
 from wenbench.models.heads.kernels import KernelHead
 from wenbench.models.heads.linear import LinearHead, one_per_class, put_on_top
-from wenbench.models.heads.neighbours import NeighbourHead, scores_from_shares
+from wenbench.models.heads.neighbours import DistanceHead, NeighbourHead, scores_from_shares
+from wenbench.models.heads.trees import TreeHead
 
 # Plain data that scikit-learn's estimators hold, and that skops asks about.
 _PLAIN_DATA = {"numpy.dtype", "scipy.sparse._csr.csr_array", "sklearn.tree._tree.Tree"}
@@ -51,7 +53,12 @@ class StockHead:
         return packed | {"classes": self.classes.tolist(), "ask_predict": self.ask_predict}
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: State) -> "Head":
+        is_format_1 = "classes" not in state
+        return (is_format_1 and plain_head(state["skops"].tobytes())) or cls.from_skops(state)
+
+    @classmethod
+    def from_skops(cls, state: State) -> Self:
         import skops.io
 
         packed = state["skops"].tobytes()
@@ -62,7 +69,7 @@ class StockHead:
         return cls(estimator, classes, state.get("ask_predict", False))
 
 
-Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | StockHead
+Head: TypeAlias = LinearHead | KernelHead | NeighbourHead | DistanceHead | TreeHead | StockHead
 
 
 def to_skops(estimator: Any) -> bytes:

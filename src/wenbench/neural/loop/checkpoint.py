@@ -22,7 +22,7 @@ class Progress:
     seconds: float = 0.0
     curves: list[tuple[str, int, float]] = field(default_factory=list)
     best_epoch: int = 0
-    best_accuracy: float = -1.0
+    best_score: float = -1.0
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     loss_scaling: dict[str, float] = field(default_factory=dict)
 

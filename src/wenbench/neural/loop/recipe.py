@@ -3,10 +3,15 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from wenbench.features.ragged import Ragged
+from wenbench.models.base import numbered_weights
 
 _TOKENS_PER_BATCH = 1 << 16
 _LARGEST_BATCH = 256
+# Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
+FEWEST_TO_CHOOSE_BY = 30
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,9 @@ class Recipe:
     label_smoothing: float = 0.25
     token_dropout: float = 0.1
     precision: str = "auto"
+    stop_metric: str = "accuracy"
+    # "balanced", or a weight by label. A config resolves "auto" by rank_by; left so, it is None.
+    class_weight: str | dict[str, float] | None = None
 
     def plan(self, train: Ragged) -> "Plan":
         """Fill in what was left open: more texts take larger batches and fewer epochs."""
@@ -31,6 +39,18 @@ class Recipe:
         pieces = max(train.lengths.mean() / read, 1)
         epochs = self.epochs or max(3, round(self.epoch_scale * (pieces / texts) ** 0.2))
         return Plan(epochs, batch_size, self.patience or max(3, epochs // 2))
+
+    def class_weights(self, targets: np.ndarray, labels: list[str]) -> np.ndarray | None:
+        """What a text of each class counts for in the loss. The mean over the texts is 1."""
+        sizes = np.bincount(targets, minlength=len(labels))
+        if isinstance(self.class_weight, dict):
+            stated = numbered_weights(self.class_weight, labels)
+            weights = np.array([stated.get(target, 1.0) for target in range(len(labels))])
+        elif self.class_weight == "balanced":
+            weights = 1 / sizes.clip(min=1)
+        else:
+            return None
+        return weights * len(targets) / (weights @ sizes)
 
     def schedule(self, progress: float) -> float:
         """The share of the learning rate that is used: one cycle, up and then down to zero."""

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from wenbench.core.errors import UserError
 from wenbench.core.progress import track
+from wenbench.evaluation.metrics import score
 from wenbench.features.ragged import Ragged
 from wenbench.models.base import FitContext
 from wenbench.neural.batches import training_batches
@@ -18,11 +19,8 @@ from wenbench.neural.branches import Branches
 from wenbench.neural.loop.checkpoint import Checkpoint, Progress
 from wenbench.neural.loop.device import resolve_precision, seeded
 from wenbench.neural.loop.optimizer import Optimizer
-from wenbench.neural.loop.recipe import Recipe
+from wenbench.neural.loop.recipe import FEWEST_TO_CHOOSE_BY, Recipe
 from wenbench.neural.modules.embedding import drop_tokens
-
-# Fewer validation texts than this can't tell epochs apart, so the last epoch is kept.
-_FEWEST_TO_CHOOSE_BY = 30
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class Trainer:
 
     def fit(self, context: FitContext, settings: object) -> None:
         """Train, leaving the network with the weights of its best epoch."""
+        self.class_weights = self.recipe.class_weights(self.train.targets, context.labels)
         tensors = [*self.network.state_dict().values(), *self.optimizer.tensors]
         checkpoint = self._checkpoint(context, settings)
         progress = checkpoint.restore(tensors) if checkpoint else Progress()
@@ -104,32 +103,40 @@ class Trainer:
         with torch.autocast(self.device, getattr(torch, self.precision) if half else None, half):
             logits = self.network(batch)
         # Each branch answers for itself, or the one that memorises faster would starve the other.
-        loss = torch.stack([self._loss(branch, targets) for branch in logits])
+        loss = torch.stack([self._loss(branch, targets, self.class_weights) for branch in logits])
         self.optimizer.zero_grad()
         self.scaler.scale(loss.sum()).backward()
         self.scaler.step(self.optimizer, lr_scale)
         self.scaler.update()
         return loss.detach().mean()
 
-    def _loss(self, logits: torch.Tensor, targets: np.ndarray) -> torch.Tensor:
+    def _loss(
+        self, logits: torch.Tensor, targets: np.ndarray, class_weights: np.ndarray | None = None
+    ) -> torch.Tensor:
         wanted = torch.tensor(targets, dtype=torch.long, device=logits.device)
-        return functional.cross_entropy(logits, wanted, label_smoothing=self.recipe.label_smoothing)
+        smoothing = self.recipe.label_smoothing
+        if class_weights is None:
+            return functional.cross_entropy(logits, wanted, label_smoothing=smoothing)
+        # PyTorch's own `weight` would weigh the smoothing too, and pull every text to rare classes.
+        each = functional.cross_entropy(logits, wanted, label_smoothing=smoothing, reduction="none")
+        return (each * each.new_tensor(class_weights[targets], dtype=torch.float32)).mean()
 
     def _measure(self, scores: np.ndarray) -> dict[str, float]:
         targets = self.valid.targets
         known = targets >= 0  # a label that training lacks has no loss, and counts as an error
         if not known.any():
             return {}
+        metrics = score(targets, scores.argmax(1), np.unique(targets).tolist())
         return {
             "loss/valid": self._loss(torch.from_numpy(scores[known]), targets[known]).item(),
-            "accuracy/valid": float(np.mean(scores.argmax(1) == targets)),
+            **{f"{name}/valid": metrics[name] for name in ("accuracy", self.recipe.stop_metric)},
         }
 
     def _keep_if_best(self, progress: Progress, measures: dict[str, float]) -> None:
-        if np.sum(self.valid.targets >= 0) < _FEWEST_TO_CHOOSE_BY:
+        if np.sum(self.valid.targets >= 0) < FEWEST_TO_CHOOSE_BY:
             progress.best_epoch = progress.epoch
-        elif measures["accuracy/valid"] >= progress.best_accuracy:
-            progress.best_epoch, progress.best_accuracy = progress.epoch, measures["accuracy/valid"]
+        elif (value := measures[f"{self.recipe.stop_metric}/valid"]) >= progress.best_score:
+            progress.best_epoch, progress.best_score = progress.epoch, value
             weights = self.network.state_dict().items()
             progress.best_weights = {name: each.to("cpu", copy=True) for name, each in weights}
 
