@@ -19,6 +19,7 @@ BENCHMARKS = {
     "folds": peers.folds,
     "cross_validation": cross_validation.cost,
     "tfidf": parts.tfidf,
+    "near_copies": parts.near_copies,
     "kernel": parts.kernel,
     "convolution": parts.convolution,
     "cuda": partial(parts.convolution, "cuda"),

@@ -10,9 +10,10 @@ from sklearn.svm import SVC
 
 from wenbench import TextVectorizer
 from wenbench.data.dataset import take
+from wenbench.data.near_copies import near_copy_groups
 from wenbench.models.estimators.kernel_svm import KernelSVM
 
-from .harness import Row, corpus, median_seconds
+from .harness import Row, corpus, median_seconds, train
 
 
 def tfidf() -> Iterator[Row]:
@@ -34,6 +35,23 @@ def tfidf() -> Iterator[Row]:
             "ours s": our_seconds,
             "times": their_seconds / our_seconds,
             "largest difference": f"{difference:.0e}",
+        }
+
+
+def near_copies() -> Iterator[Row]:
+    """What finding them adds to a whole `svm` run, and how it grows from a quarter of the texts."""
+    for data in ("data=thucnews_titles", "data=fudan"):
+        dataset, _ = corpus(data)
+        texts = list(dict.fromkeys(dataset.inputs))
+        seconds = median_seconds(partial(near_copy_groups, texts))
+        without = train("model=svm", data, "split.near_copies=false")[0].seconds
+        yield {
+            "corpus": dataset.name,
+            "near-copies": int(dataset.twins.max() - dataset.groups.max()),
+            "a quarter s": median_seconds(partial(near_copy_groups, texts[::4])),
+            "all s": seconds,
+            "svm run without s": without,
+            "percent more": 100 * seconds / without,
         }
 
 

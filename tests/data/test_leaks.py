@@ -213,3 +213,19 @@ def test_a_subject_that_restates_the_label_is_not_joined_to_the_text():
     assert split(frame)[0].inputs == frame["text"].tolist()
     named = split(frame, DataSpec(text=["subject", "text"]))[0]
     assert named.inputs[0].startswith(frame["subject"][0])
+
+
+def test_a_sweep_names_giveaways_with_the_setting_that_cuts_them(wenbench, tmp_path):
+    frame = tickets(60)[["text", "label"]]
+    frame["text"] = "导语" + frame["label"].map({"甲": "[某$'网]讯", "乙": ""}) + frame["text"]
+    frame.to_csv(tmp_path / "a.csv", index=False)
+
+    def sweep(name, setting):
+        settings = "model=nb", "data.path=a.csv", "split.folds=null", f"hydra.sweep.dir={name}"
+        wenbench("train", "-m", *settings, setting).succeeded()
+        [result] = (tmp_path / name).rglob("result.json")
+        return read_result(result.parent)["data"]["giveaways"]
+
+    found, _, advice = sweep("first", "data.strip=导语")
+    assert "[某$'网]讯" in found and "'导语'" in advice and "$" not in advice
+    assert not sweep("second", advice.split('"')[1])

@@ -2,6 +2,7 @@
 
 Each text gets a signature by one-permutation MinHash (Li, Owen and Zhang 2012). Texts whose
 signatures agree in two successive values are candidates, and only candidates are compared.
+A MinHash library such as rensa takes each pair as a Python string, and is several times slower.
 """
 
 from collections.abc import Sequence

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from wenbench.config.compose import Config, build_job, check_jobs
@@ -36,7 +35,7 @@ def read_corpus(config: Config) -> "Dataset":
     """Jobs in one process share a corpus for as long as its files stay the same."""
     path = config.data.path
     stamp = hash(tuple(identity.file_stamps(str(path)))) if path else None
-    in_sweep = HydraConfig.get().mode == RunMode.MULTIRUN
+    in_sweep = "num" in HydraConfig.get().job  # only a sweep numbers its jobs
     return _read_corpus(
         json.dumps(config.settings["data"]), config.split.for_reading, in_sweep, stamp
     )
