@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
@@ -108,3 +109,16 @@ def test_a_damaged_or_contended_cache_gives_the_same_words(cache):
 def test_bad_settings_name_their_key(settings):
     with pytest.raises(UserError, match=f"tokenizer.{next(iter(settings))}"):
         Tokenizer(**settings)
+
+
+def test_a_saved_tokenizer_says_when_its_segmenter_has_another_version(caplog):
+    cut(tokenizer := Tokenizer(), "北京")
+    state = tokenizer.state()
+    assert state["version"] == version("rjieba")
+    cut(Tokenizer.from_state(state), "北京")
+    older = Tokenizer.from_state(state | {"version": "0.0.1"})
+    cut(older, "北京", unit="char")
+    assert not caplog.text
+    assert cut(older, "北京") == cut(older, "北京") == [["北京"]]
+    assert caplog.text.count("rjieba==0.0.1") == 1
+    assert older.state()["version"] == "0.0.1"

@@ -83,8 +83,10 @@ def test_models_saved_by_earlier_releases_still_answer_the_same(folder):
     inputs = expected["inputs"]
     inputs = pd.DataFrame(inputs) if isinstance(inputs, dict) else inputs
     classifier = api.load(folder)
-    assert classifier.predict(inputs) == expected["predicted"]
-    confidences = classifier.confidences(classifier.decision_function(inputs))
+    # An empty text gets no label from the classifier, so the model inside it is asked.
+    scores = classifier.model.scores(classifier.schema.prepare(inputs))
+    assert classifier.answers(scores)["predicted"].tolist() == expected["predicted"]
+    confidences = classifier.confidences(scores)
     np.testing.assert_allclose(confidences, expected["confidences"], atol=1e-3)
 
 

@@ -5,11 +5,14 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import softmax
+from sklearn.metrics import f1_score
 
 from wenbench.core.errors import UserError
 from wenbench.features.ragged import Ragged
 from wenbench.models.base import Labelled
 from wenbench.neural.batches import prediction_batches, training_batches
+from wenbench.neural.branches import Branches
 from wenbench.neural.loop.device import resolve_device, resolve_precision
 from wenbench.neural.loop.recipe import Recipe
 
@@ -209,3 +212,28 @@ def test_a_gpu_without_kernels_is_passed_over_or_refused(monkeypatch, built_for,
     if not runs:
         with pytest.raises(UserError, match=cause):
             resolve_device("cuda")
+
+
+def test_the_best_epoch_is_chosen_by_the_stop_metric(build, fit, monkeypatch):
+    targets = np.repeat([0, 1, 2], [36, 2, 2])
+    valid = Labelled(["足球"] * len(targets), targets)
+    # First the commonest label for all; then every rare text right, at the cost of five others.
+    answers = [np.zeros_like(targets), np.where(np.arange(len(targets)) < 5, 1, targets)]
+    for metric, best in [("accuracy", 1), ("macro_f1", 2)]:
+        epochs = iter(np.eye(3, dtype=np.float32)[answers])
+        monkeypatch.setattr(Branches, "scores", lambda *_, epochs=epochs: next(epochs))
+        context = fit(build("fasttext", epochs=2, stop_metric=metric), valid=valid)
+        assert context.chosen["best_epoch"] == best
+    wanted = [f1_score(targets, each, average="macro") for each in answers]
+    assert curve(context, "macro_f1/valid") == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("class_weight", "share"), [(None, 0.2), ("balanced", 0.5), ({1: 12}, 0.75)], ids=str
+)
+def test_class_weights_set_what_a_text_that_says_nothing_gets(build, fit, class_weight, share):
+    train = Labelled(["新闻"] * 50, np.repeat([0, 1], [40, 10]))
+    recipe = {"epochs": 60, "batch_size": 50, "label_smoothing": 0, "token_dropout": 0}
+    model = build("fasttext", class_weight=class_weight, **recipe)
+    fit(model, train, train.take(np.arange(0)))
+    assert softmax(model.scores(["新闻"])[0])[1] == pytest.approx(share, abs=0.03)

@@ -186,7 +186,7 @@ def test_typed_candidates_beat_the_grid_and_neighbours_fit_any_size(wenbench, ta
     overrides = ["search.grid=true", "model.n_neighbors=[4,5000]", "model.metric=manhattan"]
     result, _ = train(wenbench, "run", "model=knn", f"data.path={table}", *overrides)
     assert result["chosen"]["n_neighbors"] == 4
-    assert load("run").model.head.estimator.metric == "manhattan"
+    assert load("run").model.head.settings["metric"] == "manhattan"
 
 
 def test_class_weights_go_by_label(wenbench, table):
