@@ -10,7 +10,7 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import cross_validation, others, parts, peers, scale, serving
+from . import cross_validation, others, parts, peers, scale, serving, sizes
 
 BENCHMARKS = {
     "titles": peers.titles,
@@ -30,6 +30,8 @@ BENCHMARKS = {
     "readers": others.readers,
     "bert": others.bert,
     "scale": scale.scale,
+    "many_classes": sizes.many_classes,
+    "many_categories": sizes.many_categories,
 }
 
 

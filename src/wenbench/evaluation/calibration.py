@@ -7,8 +7,12 @@ _CONFIDENCE_BINS = 15
 
 def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
     """Softmax of each row. It never changes which class wins."""
-    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / np.float64(temperature))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = (scores - scores.max(axis=1, keepdims=True)).astype(float, copy=False)
+    # In place, since with many classes each copy is large.
+    weights /= temperature
+    np.exp(weights, out=weights)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 def fit_temperature(scores: np.ndarray, targets: np.ndarray) -> float:
