@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.model_selection import StratifiedGroupKFold
 
 from wenbench.data.stratify import carve, deal
@@ -55,3 +57,16 @@ def test_a_group_too_large_for_the_test_set_leaves_room_for_the_rest_of_its_clas
     for seed in range(10):
         goes = carve(groups, targets, 100, np.random.default_rng(seed), every_class=True)
         assert np.bincount(targets[goes]).tolist() == [50, 50]
+
+
+@given(
+    rows=st.lists(st.tuples(st.integers(0, 25), st.integers(0, 2)), min_size=1, max_size=80),
+    wanted=st.integers(1, 20),
+)
+def test_each_class_stays_in_train_and_one_of_three_groups_is_tested(rows, wanted):
+    # One group has every class, so that no other is needed to keep a class in train.
+    groups, targets = np.array([*rows, *((26, target) for target in range(3))]).T
+    goes = carve(groups, targets, wanted, np.random.default_rng(0), every_class=True)
+    assert set(targets[~goes]) == {0, 1, 2} and not set(groups[goes]) & set(groups[~goes])
+    for target in range(3):
+        assert target in targets[goes] or len(set(groups[targets == target])) < 3
