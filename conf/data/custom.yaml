@@ -1,6 +1,7 @@
 # Every `data.*` key. The other files here start from this one; docs/data.md has examples.
 path: null       # a file or a folder
 name: null       # what runs are called; by default after the path
+unlabelled: null # more texts, without labels, for model=distilled
 
 # Reading. Null means "find it out". Columns go by name, or by position from 0.
 text: null       # the text column, or a list of columns to join

@@ -1,7 +1,8 @@
 # @package _global_
 # The members' scores, added with weights that are fitted on validation data.
 defaults:
-  - override /features: null
+  # Only for members that have an encoder, such as svm_bert.
+  - override /features: embeddings
 
 model:
   _target_: wenbench.models.ensemble.Ensemble

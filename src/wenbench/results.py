@@ -42,6 +42,7 @@ class Provenance(TypedDict, total=False):
 
 class DataSummary(TypedDict):
     name: str
+    kind: NotRequired[str]  # text or table
     n_train: int
     n_valid: int
     n_test: int

@@ -16,6 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from wenbench.config import checks, grid
 from wenbench.config.loader import Loader, as_typed, explained, plain
 from wenbench.config.overrides import quote_override
+from wenbench.config.parts import compose_parts
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.files import CONF
 from wenbench.core.own_code import import_own, is_own
@@ -109,11 +110,10 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
             HydraConfig.instance().set_config(composed)  # for ${hydra:...}; makes it read-only
             OmegaConf.set_readonly(hydra, False)
         settings = plain(composed, resolve=True)
-        if members := settings.get("model", {}).get("members"):
-            settings["model"]["members"] = _compose_members(loader, composed, members)
+        named = compose_parts(loader, plain(composed, resolve=False), settings.get("model", {}))
     _resolve_class_weights(settings.get("model"), settings.get("rank_by"))
-    choices = dict(hydra.runtime.choices)
-    if "features" not in settings.get("model", {}):
+    choices = dict(hydra.runtime.choices) | named
+    if not _uses(settings.get("model"), settings.get("features")):
         # Or a sweep over features would name this model's one run after the first of them.
         settings.pop("features", None)
         choices.pop("features", None)
@@ -132,6 +132,15 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
     return config
 
 
+def _uses(model: Any, features: Any) -> bool:
+    """Whether the model takes the job's features, or a model inside it takes the same."""
+
+    def inside(node: Any) -> bool:
+        return isinstance(node, dict) and (node == features or any(map(inside, node.values())))
+
+    return "features" in (model or {}) or inside(model)
+
+
 def _resolve_class_weights(node: Any, rank_by: str | None) -> None:
     """In a model and in those inside it. Macro-F1 counts a rare class as much as a common one."""
     if isinstance(node, dict):
@@ -139,21 +148,6 @@ def _resolve_class_weights(node: Any, rank_by: str | None) -> None:
             node["class_weight"] = "balanced" if rank_by == "macro_f1" else None
         for inner in node.values():
             _resolve_class_weights(inner, rank_by)
-
-
-def _compose_members(loader: Loader, composed: DictConfig, names: Any) -> dict[str, Any]:
-    """Each member is what `model=NAME` gives, with the ensemble's own tokenizer and seed."""
-    if not isinstance(names, list) or len(set(map(str, names))) < len(names):
-        raise UserError("model.members takes a list of different models, such as [svm,cnn].")
-    shared = plain(composed, resolve=False)
-    members = {}
-    for name in names:
-        alone = loader.compose([quote_override(f"model={name}")])
-        if "members" in alone.model:
-            raise UserError(f"{name} is an ensemble itself. Take it out of model.members.")
-        own = {key: alone[key] for key in ("model", "features") if key in alone}
-        members[name] = OmegaConf.to_container(OmegaConf.create(shared | own).model, resolve=True)
-    return members
 
 
 def build_model(config: Config) -> "Model":

@@ -16,7 +16,7 @@ from wenbench.core.errors import UserError
 
 # The last words of the keys whose values name files or folders.
 FILE_KEYS = frozenset({"user_dict", "stop_words", "vocabulary", "vectors"})
-_PATH_KEYS = FILE_KEYS | {"path", "dir"}
+_PATH_KEYS = FILE_KEYS | {"path", "dir", "unlabelled"}
 
 _KEY = re.compile(r"(\+\+?|~)?[A-Za-z_][\w./@-]*", re.ASCII)
 _PLAIN = re.compile(r"[\w+./:*-]+", re.ASCII)
@@ -77,7 +77,9 @@ def _value(text: str, key: str) -> str:
 
 def _is_list(text: str, key: str) -> bool:
     """Brackets around the whole, as against `[2024] news.csv` or the patterns `[0-9]`, `[a][b]`."""
-    if key in ("path", "dir") or (key == "strip" and _CHARACTER_RANGES.fullmatch(text)):
+    if key in ("path", "dir", "unlabelled") or (
+        key == "strip" and _CHARACTER_RANGES.fullmatch(text)
+    ):
         return False
     outside = [token for token, depth in _tokens(text, key) if depth == 0]
     return text.startswith("[") and text.endswith("]") and outside == ["["]

@@ -48,6 +48,13 @@ def take(inputs: Inputs, rows: np.ndarray) -> Inputs:
     return [inputs[row] for row in rows.tolist()]
 
 
+def concatenate(parts: Sequence[Inputs]) -> Inputs:
+    tables = [part for part in parts if isinstance(part, pd.DataFrame)]
+    if tables:
+        return pd.concat(tables, ignore_index=True)
+    return [text for part in parts if isinstance(part, list) for text in part]
+
+
 def blank_rows(inputs: Inputs) -> np.ndarray:
     """A mask of the empty texts, or of the rows that have no value at all."""
     if isinstance(inputs, pd.DataFrame):

@@ -21,6 +21,7 @@ class DataSpec:
 
     path: str | Path | None = None
     name: str | None = None
+    unlabelled: str | Path | None = None
 
     text: Column | Sequence[Column] | None = None
     label: Column | None = None
@@ -75,6 +76,8 @@ class DataSpec:
     def _check_reading(self) -> None:
         one_path = not isinstance(self.path, list | dict) and self.path != ""
         need(one_path, "data.path", self.path, "one file or folder")
+        one_pool = not isinstance(self.unlabelled, list | dict) and self.unlabelled != ""
+        need(one_pool, "data.unlabelled", self.unlabelled, "one file or folder")
         need_choice("data.kind", self.kind, "auto", "text", "table")
         need(self.header in (None, True, False), "data.header", self.header, "true or false")
         need_choice("data.decimal", self.decimal, None, "point", "comma")

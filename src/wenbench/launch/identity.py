@@ -24,7 +24,9 @@ def named_files(config: Config) -> list[str]:
     named = {
         value
         for key, value in flatten(config.essentials).items()
-        if key.rpartition(".")[2] in FILE_KEYS | {"pretrained"} and isinstance(value, str) and value
+        if key.rpartition(".")[2] in FILE_KEYS | {"pretrained", "unlabelled"}
+        and isinstance(value, str)
+        and value
     }
     return sorted(named)
 

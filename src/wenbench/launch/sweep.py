@@ -19,7 +19,7 @@ from wenbench.config.loader import Loader, as_typed, explained
 from wenbench.config.request import Request
 from wenbench.core.errors import UserError
 from wenbench.core.files import Locked
-from wenbench.launch import console, folders, identity, job
+from wenbench.launch import advice, console, folders, identity, job
 from wenbench.launch.design import Design
 from wenbench.reporting.destination import report_destination
 from wenbench.results import RESULT_FILE, Result, validation_score
@@ -63,6 +63,8 @@ def run(request: Request, command: str, force: bool = False) -> int:
         crash = _launch(loader, master, task)
         if any(folder.rglob(RESULT_FILE)):
             _report(folder, configs[0].settings["rank_by"], force)
+            if suggestion := advice.suggestion(configs, lines, command, folder):
+                log.info("\n%s", suggestion)
 
     failed = sorted(path for path, _ in _failures(folder) - earlier_failures)
     if failed:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +10,13 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
+from wenbench.core import clock
 from wenbench.core.errors import need
-from wenbench.core.parallel import Backend, clock
+from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.data.cells.cleaning import clean_label
-from wenbench.data.dataset import Inputs, take
+from wenbench.data.dataset import Inputs, concatenate, take
+from wenbench.data.splits import stratified_folds
 
 # What spoke for a prediction (a term, an n-gram or a column), and how strongly.
 Reason: TypeAlias = tuple[str, float]
@@ -32,6 +34,20 @@ class Labelled:
     def take(self, rows: np.ndarray) -> "Labelled":
         groups = None if self.groups is None else self.groups[rows]
         return Labelled(take(self.inputs, rows), self.targets[rows], groups)
+
+    def folds(self, count: int, seed: int) -> list[np.ndarray]:
+        """The held-out rows of up to `count` stratified folds that keep the groups whole."""
+        groups = np.arange(len(self.targets)) if self.groups is None else self.groups
+        return stratified_folds(groups, self.targets, count, seed)
+
+    def followed_by(self, inputs: Inputs, targets: np.ndarray) -> "Labelled":
+        """With more rows, each in a group of its own."""
+        groups = self.groups
+        if groups is not None:
+            groups = np.append(groups, groups.max() + 1 + np.arange(len(targets)))
+        return Labelled(
+            concatenate([self.inputs, inputs]), np.append(self.targets, targets), groups
+        )
 
 
 @dataclass
@@ -56,6 +72,8 @@ class FitContext:
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     # Left by a fit that had to score the validation rows, so that nobody scores them again.
     valid_scores: np.ndarray | None = None
+    # For a model that needs them: rows without labels, none of which is like a held-out row.
+    unlabelled: Inputs = field(default_factory=list)
 
     def use_device(self, device: str) -> None:
         self.device = device
@@ -64,9 +82,37 @@ class FitContext:
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
         """Add the block's time to "features", "fit" or "predict"."""
-        start = clock()
+        start = clock.now()
         yield
-        self.seconds[stage] += clock() - start
+        self.seconds[stage] += clock.now() - start
+
+    @contextmanager
+    def parts(self, names: Iterable[str]) -> Iterator[list["FitContext"]]:
+        """A context for each model inside this one. What they report is gathered by name."""
+        parts = {name: self._part(name) for name in names}
+        yield list(parts.values())
+        for name, part in parts.items():
+            self.chosen |= {f"{name}.{key}": value for key, value in part.chosen.items()}
+            for stage, seconds in part.seconds.items():
+                self.seconds[stage] += seconds
+        devices = {part.device for part in parts.values()}
+        self.device = next(iter(devices - {"auto", "cpu"}), "cpu")
+
+    def _part(self, name: str) -> "FitContext":
+        return FitContext(
+            self.labels,
+            self.seed,
+            self.device,
+            self.checkpoints,
+            record=lambda curve, step, value: self.record(f"{name}/{curve}", step, value),
+            say=lambda line: self.say(f"{name}: {line}"),
+            fixed={
+                key.removeprefix(f"{name}."): value
+                for key, value in self.fixed.items()
+                if key.startswith(f"{name}.")
+            },
+            unlabelled=self.unlabelled,
+        )
 
 
 class Model(ABC):
@@ -76,6 +122,8 @@ class Model(ABC):
     approximate = False
     # Its scores are an SVM's, with the margin at ±1.
     has_margin = False
+    # It also learns from the rows of data.unlabelled.
+    needs_unlabelled = False
     # The one label that it learns, if it is a detector.
     target: str | None = None
 

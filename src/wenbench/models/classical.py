@@ -1,6 +1,6 @@
 """Features and a scikit-learn estimator, behind the protocol that every model follows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import asdict, replace
 from typing import Any, Self
@@ -12,10 +12,9 @@ from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.parallel import Backend, thread_count
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.data.splits import stratified_folds
 from wenbench.features.averaged import AveragedVectors
 from wenbench.features.scaling import Standardizer
-from wenbench.features.stage import Encoder, Features, Matrix, Refiner
+from wenbench.features.stage import Encoder, Features, Matrix, PretrainedEncoder, Refiner
 from wenbench.features.tables import TableEncoder
 from wenbench.features.terms import Terms
 from wenbench.models import explanations
@@ -23,7 +22,7 @@ from wenbench.models.base import FitContext, Labelled, Model, Reason, numbered_w
 from wenbench.models.heads.linear import LinearHead
 from wenbench.models.heads.stock import Head
 from wenbench.models.kinds import pack, unpack
-from wenbench.models.search import Search, Settings, Trial, combinations, evaluate
+from wenbench.models.search import Search, Settings, Trial, combinations, evaluate, held_out_scores
 
 _FOLDS_WITHOUT_VALIDATION = 3
 
@@ -107,11 +106,28 @@ class ClassicalModel(Model):
         self.estimator.check_savable()
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
+        self.fit_with_folds(train, valid, context, [])
+
+    def fit_with_folds(
+        self, train: Labelled, valid: Labelled, context: FitContext, folds: Sequence[np.ndarray]
+    ) -> np.ndarray:
+        """`fit`, and give the out-of-fold scores [row, label] of these rows of `train`."""
         self.encoder, refiner, estimator = self._parts_for(train, context)
-        context.use_device("cpu")
         with context.timing("features"):
             encoded = self.encoder.fit_transform(train.inputs, train.targets)
+        if isinstance(self.encoder, PretrainedEncoder):
+            context.chosen["pretrained"] = self.encoder.pretrained
+            context.say(f"Encoder: {self.encoder.pretrained}")
+            context.use_device(self.encoder.device)
+        else:
+            context.use_device("cpu")
         refining, setting = self._choose(refiner, estimator, encoded, train, valid, context)
+        estimator.set_params(**setting)
+        with context.timing("fit"):
+            trials = _trials(encoded, train, folds)
+            scores = held_out_scores(
+                replace(refiner, **refining), estimator, trials, len(context.labels)
+            )
         with context.timing("features"):
             self.refiner = replace(refiner, **refining)
             matrix = self.refiner.fit_transform(encoded, train.targets, in_place=True)
@@ -119,14 +135,14 @@ class ClassicalModel(Model):
         context.seconds["features"] += self.encoder.saved_seconds
         context.chosen["n_features"] = matrix.shape[1]
         with context.timing("fit"):
-            estimator = estimator.set_params(**setting).with_groups(train.groups)
-            self.head = estimator.fit(matrix, train.targets).head()
+            self.head = estimator.with_groups(train.groups).fit(matrix, train.targets).head()
         self._ignored_by_fit = self._ignored_by_all(estimator, context.labels)
         self.strongest = []
         if isinstance(self.head, LinearHead):
             self.strongest = explanations.strongest_features(
                 self.head, matrix, train.targets, self._names
             )
+        return scores
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         return self.head.scores(self._matrix(inputs))
@@ -201,7 +217,7 @@ class ClassicalModel(Model):
             )
         if self.search.folds or not len(valid.targets):
             folds = self.search.folds or _FOLDS_WITHOUT_VALIDATION
-            trials = _cross_validation(encoded, train, folds, context.seed)
+            trials = _trials(encoded, train, train.folds(folds, context.seed))
         else:
             with context.timing("features"):
                 held_out = self.encoder.transform_held_out(valid.inputs)
@@ -216,9 +232,9 @@ class ClassicalModel(Model):
         return refinings[row], self.candidates[column]
 
 
-def _cross_validation(encoded: Matrix, train: Labelled, folds: int, seed: int) -> Iterator[Trial]:
-    groups = np.arange(len(train.targets)) if train.groups is None else train.groups
-    for held_out in stratified_folds(groups, train.targets, folds, seed):
+def _trials(encoded: Matrix, train: Labelled, folds: Sequence[np.ndarray]) -> Iterator[Trial]:
+    for held_out in folds:
         rest = np.delete(np.arange(len(train.targets)), held_out)
+        groups = None if train.groups is None else train.groups[rest]
         judge = encoded[held_out], train.targets[held_out]
-        yield Trial(encoded[rest], train.targets[rest], *judge, groups[rest])
+        yield Trial(encoded[rest], train.targets[rest], *judge, groups)

@@ -27,6 +27,7 @@ class Ensemble(Model):
         need(members, "model.members", list(members), "a list of models such as [svm,cnn]")
         self.members = dict(members)
         self.weights = np.ones(len(members))
+        self.needs_unlabelled = any(member.needs_unlabelled for member in members.values())
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         for name, member in self.members.items():
@@ -58,17 +59,17 @@ class Ensemble(Model):
             raise UserError(
                 "A detector of one class can't join an ensemble. Set data.positive=null."
             )
-        devices, answers = set(), []
-        for name, member in self.members.items():
-            own = _context_of_member(name, context)
-            member.fit(train, valid, own)
-            with own.timing("fit"):
-                answers.append(validation_scores(member, valid, own))
-            devices.add(own.device)
-            context.chosen |= {f"{name}.{key}": value for key, value in own.chosen.items()}
-            for stage, seconds in own.seconds.items():
-                context.seconds[stage] += seconds
-        context.device = next(iter(devices - {"auto", "cpu"}), "cpu")
+        answers = []
+        with context.parts(self.members) as parts:
+            for member, own in zip(self.members.values(), parts, strict=True):
+                member.fit(train, valid, own)
+                with own.timing("fit"):
+                    answers.append(validation_scores(member, valid, own))
+        self._weigh([each[known] for each in answers], valid.targets[known], context)
+        context.valid_scores = self._added(answers)
+
+    def _weigh(self, answers: list[np.ndarray], targets: np.ndarray, context: FitContext) -> None:
+        """Choose the weights from each member's scores [row, label] on rows new to it."""
         if context.fixed:
             shares, temperatures = (
                 np.array([context.fixed[f"{name}.{key}"] for name in self.members])
@@ -76,11 +77,10 @@ class Ensemble(Model):
             )
         else:
             with context.timing("fit"):
-                scores, targets = np.array(answers, float)[:, known], valid.targets[known]
+                scores = np.array(answers, float)
                 temperatures = np.array([fit_temperature(each, targets) for each in scores])
                 shares = _likeliest_shares(scores / temperatures[:, None, None], targets)
         self.weights = shares / temperatures
-        context.valid_scores = self._added(answers)
         for name, share, temperature in zip(self.members, shares, temperatures, strict=True):
             context.chosen[f"{name}.weight"] = round(float(share), 3)
             context.chosen[f"{name}.temperature"] = float(f"{temperature:.4g}")
@@ -110,22 +110,6 @@ class Ensemble(Model):
 
     def _added(self, answers: list[np.ndarray]) -> np.ndarray:
         return np.tensordot(self.weights, np.array(answers, float), 1)
-
-
-def _context_of_member(name: str, context: FitContext) -> FitContext:
-    return FitContext(
-        context.labels,
-        context.seed,
-        context.device,
-        context.checkpoints,
-        record=lambda curve, step, value: context.record(f"{name}/{curve}", step, value),
-        say=lambda line: context.say(f"{name}: {line}"),
-        fixed={
-            key.removeprefix(f"{name}."): value
-            for key, value in context.fixed.items()
-            if key.startswith(f"{name}.")
-        },
-    )
 
 
 def _likeliest_shares(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

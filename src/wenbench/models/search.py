@@ -71,6 +71,26 @@ def evaluate(
     return np.reshape(scores, (len(refinings), len(settings)))
 
 
+def held_out_scores(
+    refiner: Any, estimator: Any, trials: Iterator[Trial], labels: int
+) -> np.ndarray:
+    """The trials' scores [judged row, label]."""
+    parts = [np.empty((0, labels))]
+    for trial in trials:
+        learn = refiner.fit_transform(trial.learn, trial.learn_targets)
+        fitted = estimator.with_groups(trial.learn_groups).refitted({}, learn, trial.learn_targets)
+        scores = fitted.head().scores(refiner.transform(trial.judge))
+        parts.append(widened(scores, fitted.classes_, labels))
+    return np.vstack(parts)
+
+
+def widened(scores: np.ndarray, columns: np.ndarray | list[int], labels: int) -> np.ndarray:
+    """`scores` in these columns of `labels`. A label that training lacked scores as low as any."""
+    wide = np.repeat(scores.min(axis=1, keepdims=True), labels, axis=1)
+    wide[:, columns] = scores
+    return wide
+
+
 def _predict_each(
     refiner: Any, refinings: list[Settings], estimator: Any, settings: list[Settings], trial: Trial
 ) -> Iterator[np.ndarray]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.data.dataset import Dataset, Inputs, SharedTexts, Split, take
+from wenbench.data.pool import Pool
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task, default_positive
 from wenbench.inference.classifier import Classifier
@@ -24,11 +25,15 @@ class Parts:
     train: Labelled
     valid: Labelled
     test: Inputs
+    unlabelled: Inputs
 
     @classmethod
-    def of(cls, dataset: Dataset, inputs: Inputs, split: Split, task: Task) -> Self:
+    def of(
+        cls, dataset: Dataset, inputs: Inputs, split: Split, task: Task, pool: Pool | None
+    ) -> Self:
         rows = Labelled(inputs, task.targets(dataset.labels), dataset.groups)
-        return cls(rows.take(split.train), rows.take(split.valid), take(inputs, split.test))
+        train, valid = rows.take(split.train), rows.take(split.valid)
+        return cls(train, valid, take(inputs, split.test), pool.for_split(split) if pool else [])
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,8 @@ def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
 def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
     """The test rows are touched once, after everything has been chosen."""
     with watching_convergence(context.say):
-        model.fit(parts.train, parts.valid, context)
+        context.unlabelled = parts.unlabelled
+    model.fit(parts.train, parts.valid, context)
     context.seconds["features"] += _saved_seconds(parts.train.inputs)
     valid_scores = validation_scores(model, parts.valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.

@@ -16,10 +16,12 @@ from wenbench.core.errors import UserError
 from wenbench.core.parallel import side_by_side, thread_count
 from wenbench.core.progress import track
 from wenbench.data.dataset import Dataset, Inputs, SharedCorpus, SharedTexts, Split
+from wenbench.data.pool import Pool
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task
 from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Model
+from wenbench.models.search import widened
 from wenbench.training.fitting import Fit, HeldOutAnswers, Parts, define_task, fit, held_out_answers
 
 log = logging.getLogger(__name__)
@@ -67,6 +69,7 @@ def cross_validate(
     inputs: Inputs,
     splits: Sequence[Split],
     context: FitContext,
+    pool: Pool | None,
 ) -> CrossValidation:
     """`context` is the final fit's. It gets the first fold's curves, and a fold that has finished
     in its checkpoints is not fitted again.
@@ -76,7 +79,7 @@ def cross_validate(
 
     def folds() -> Iterator[_Fold]:
         for number, seed in enumerate(fold_seeds(context.seed, len(splits))):
-            parts = Parts.of(dataset, inputs, splits[number], tasks[number])
+            parts = Parts.of(dataset, inputs, splits[number], tasks[number], pool)
             yield _Fold(
                 number, make_model, parts, tasks[number], seed, context.device, context.checkpoints
             )
@@ -93,7 +96,8 @@ def cross_validate(
         answers.append(held_out_answers(classifier, fitted, dataset, split))
         chosen.append(fitted.chosen)
         step = 1 + len(dataset) * len(task.labels) // _SCORES_TO_CALIBRATE_ON
-        scores.append(_widened(fitted.test_scores[::step], task.labels, context.labels))
+        columns = list(map(context.labels.index, task.labels))
+        scores.append(widened(fitted.test_scores[::step], columns, len(context.labels)))
         known = task.targets(dataset.labels[split.test[::step]]) >= 0
         in_final = replace(task, labels=context.labels).targets(dataset.labels[split.test[::step]])
         targets.append(np.where(known, in_final, -1))
@@ -128,13 +132,6 @@ def _fits_in_memory(dataset: Dataset) -> int:
     cells = sum(map(len, inputs)) if isinstance(inputs, list) else 100 * inputs.size
     one_fit = 6e8 + 30 * cells + 8 * min(cells, 2e6) * len(dataset.schema.labels)
     return max(1, int(psutil.virtual_memory().total / 2 / one_fit))
-
-
-def _widened(scores: np.ndarray, labels: list[str], all_labels: list[str]) -> np.ndarray:
-    """A label that a fold's training rows lack scores as low as any."""
-    wide = np.repeat(scores.min(axis=1, keepdims=True), len(all_labels), axis=1)
-    wide[:, list(map(all_labels.index, labels))] = scores
-    return wide
 
 
 def _typical(values: list[Any]) -> Any:

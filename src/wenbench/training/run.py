@@ -15,6 +15,7 @@ import pandas as pd
 
 from wenbench.core import storage
 from wenbench.data.dataset import Dataset, Inputs, take
+from wenbench.data.pool import Pool
 from wenbench.data.spec import SplitSpec
 from wenbench.data.splits import Splits, make_splits
 from wenbench.evaluation.metrics import scalars, warning_flags
@@ -90,18 +91,20 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
 
         saved_split, model = splits.final or splits.folds[0], job.make_model()
         task = define_task(model, dataset, saved_split.train)
+        pool = Pool.read(dataset) if model.needs_unlabelled else None
         # Named after the job, so that no other job in this folder takes its folds.
         checkpoints = folder and folder / CHECKPOINTS_FOLDER / job.provenance["job_key"][:8]
         context = FitContext(task.labels, job.seed, job.device, checkpoints, record, log.info)
         if splits.final:
             inputs = shared(dataset.inputs)
-            validated = cross_validate(job.make_model, dataset, inputs, splits.folds, context)
+            validated = cross_validate(job.make_model, dataset, inputs, splits.folds, context, pool)
             context = replace(context, fixed=validated.fixed, record=lambda *point: None)
-            fit(model, Parts.of(dataset, inputs, saved_split, task), task, context)
+            fit(model, Parts.of(dataset, inputs, saved_split, task, pool), task, context)
             classifier = Classifier(model, task, dataset.schema, validated.temperature)
             folds = validated.answers
         else:
-            fitted = fit(model, Parts.of(dataset, dataset.inputs, saved_split, task), task, context)
+            parts = Parts.of(dataset, dataset.inputs, saved_split, task, pool)
+            fitted = fit(model, parts, task, context)
             classifier = Classifier(model, task, dataset.schema, fitted.temperature)
             folds = [held_out_answers(classifier, fitted, dataset, saved_split)]
 
@@ -175,6 +178,7 @@ def _result(
         chosen=context.chosen,
         data=DataSummary(
             name=dataset.name,
+            kind="table" if dataset.schema.is_table else "text",
             n_train=round(fmean(len(split.train) for split in splits.folds)),
             n_valid=round(fmean(len(split.valid) for split in splits.folds)),
             n_test=len(test),

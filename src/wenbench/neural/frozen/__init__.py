@@ -1,0 +1,1 @@
+"""Sentence vectors from a pretrained encoder whose weights are never trained."""
