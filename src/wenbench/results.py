@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import stdev
@@ -79,8 +78,7 @@ class Result(TypedDict):
 
 def write_result(folder: Path, result: Result) -> None:
     """Write result.json. It marks the run as finished, so it is written last."""
-    text = json.dumps({"format": FORMAT, **_plain(result)}, ensure_ascii=False, indent=2)
-    text = re.sub(r"\[\n[-+\d.e,\s]+\]", lambda numbers: str(json.loads(numbers[0])), text)
+    text = _laid_out({"format": FORMAT, **_plain(result)})
     with atomic(folder / RESULT_FILE) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
 
@@ -137,6 +135,18 @@ def read_predictions(folder: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
     return pd.DataFrame(frame)
 
 
+def _laid_out(value: Any, margin: str = "") -> str:
+    """Indented JSON, with a flat list on one line: a confusion matrix can be very large."""
+    inner = margin + "  "
+    if isinstance(value, dict) and value:
+        brackets, items = "{}", [f"{_laid_out(k)}: {_laid_out(v, inner)}" for k, v in value.items()]
+    elif isinstance(value, list) and {dict, list} & set(map(type, value)):
+        brackets, items = "[]", [_laid_out(item, inner) for item in value]
+    else:
+        return json.dumps(value, ensure_ascii=False)
+    return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{margin}{brackets[1]}"
+
+
 def _plain(value: Any) -> Any:
     """JSON values only: NumPy's become Python's, and NaN, which JSON lacks, becomes null."""
     if hasattr(value, "tolist"):
@@ -144,7 +154,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return value if set(map(type, value)) == {int} else [_plain(item) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if isinstance(value, str | int | None) else str(value)

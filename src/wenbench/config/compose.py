@@ -1,9 +1,10 @@
 """From overrides to a job: compose, check, and build the typed parts."""
 
 import contextlib
+import copy
 import functools
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
@@ -65,6 +66,15 @@ class Config:
     def with_folds(self, folds: int | None, reason: str) -> "Config":
         settings = self.settings | {"split": self.settings["split"] | {"folds": folds}}
         return replace(self, settings=settings, design_reason=reason)
+
+    def without(self, keys: Iterable[str]) -> "Config":
+        """With these keys, or groups of keys, set to None. It serves only to compare jobs."""
+        settings = copy.deepcopy(self.settings)
+        for key in keys:
+            *path, last = key.split(".")
+            node = functools.reduce(lambda node, name: node.get(name) or {}, path, settings)
+            node[last] = None
+        return replace(self, settings=settings)
 
     @property
     def flat(self) -> dict[str, Any]:

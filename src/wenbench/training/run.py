@@ -99,7 +99,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
             inputs = shared(dataset.inputs)
             validated = cross_validate(job.make_model, dataset, inputs, splits.folds, context, pool)
             context = replace(context, fixed=validated.fixed, record=lambda *point: None)
-            fit(model, Parts.of(dataset, inputs, saved_split, task, pool), task, context)
+            fitted = fit(model, Parts.of(dataset, inputs, saved_split, task, pool), task, context)
             classifier = Classifier(model, task, dataset.schema, validated.temperature)
             folds = validated.answers
         else:
@@ -113,6 +113,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         predictions = _predictions(dataset, folds)
         result = _result(job, dataset, splits, classifier, context, folds, predictions)
         result["curves"] = dict(curves)
+        result["ignored"] = [key for key in fitted.ignored if all(key in f.ignored for f in folds)]
         if folder and board:
             classifier.save(folder / MODEL_FOLDER)
             result["model_bytes"] = storage.size_in_bytes(folder / MODEL_FOLDER)

@@ -1,5 +1,7 @@
 """A linear SVM on wide, dense rows, solved for all the classes at once."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.utils.class_weight import compute_class_weight
@@ -8,6 +10,8 @@ from wenbench.models.heads.linear import LinearHead
 
 # As scikit-learn's logistic regression, on the same scale: the largest slope of the mean loss.
 _STOPPING = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxiter": 1000}
+# A longer memory of past steps costs more time than it saves.
+_STEPS_REMEMBERED = 3
 
 
 def solve_by_lbfgs(X: np.ndarray, y: np.ndarray, C: float, class_weight: str | None) -> LinearHead:
@@ -34,6 +38,7 @@ def solve_by_lbfgs(X: np.ndarray, y: np.ndarray, C: float, class_weight: str | N
         return (flat @ flat / 2 + np.vdot(pulls, shortfalls)) / scale, slope.ravel() / scale
 
     start = np.zeros(rows.shape[1] * sides.shape[1])
-    found = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", options=_STOPPING).x
+    options: Any = _STOPPING | {"maxcor": _STEPS_REMEMBERED}
+    found = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", options=options).x
     weights = found.reshape(rows.shape[1], -1)
     return LinearHead(weights[:-1].astype(np.float32), weights[-1])
