@@ -89,7 +89,7 @@ def read_document(path: Path) -> str:
 
 
 def read_documents(paths: Iterable[Path], stated: str | None) -> tuple[list[str], list[str]]:
-    """Whole files as texts, and their encodings, commonest first. Damaged bytes become U+FFFD.
+    """Whole files as texts, and their encodings. Damaged bytes become U+FFFD.
 
     Files that are too short or too damaged to judge alone are judged from one pooled sample.
     """
@@ -109,18 +109,19 @@ def read_documents(paths: Iterable[Path], stated: str | None) -> tuple[list[str]
             used[own] += 1
         else:
             waiting.append((number, path, data))
-    if waiting:
-        telling = [(path, data) for _, path, data in waiting if not data.isascii()]
-        pooled = telling[:: 1 + len(telling) // _POOLED_DOCUMENTS]
-        shared = _detected((run for _, data in pooled for run in _runs(data)), _LIKELY)
-        # A few damaged files say nothing themselves, and are of one kind with the rest.
-        if shared is None and used.total() <= len(telling):
-            raise _unsure(str(telling[0][0]))
-        shared = shared or used.most_common(1)[0][0]
-        used[shared] += len(telling)
-        for number, path, data in waiting:
-            texts[number] = _decoded(data, shared, path)
-    return texts, [encoding for encoding, _ in used.most_common()]
+    telling = [(path, data) for _, path, data in waiting if not data.isascii()]
+    pooled = (
+        run for _, data in telling[:: 1 + len(telling) // _POOLED_DOCUMENTS] for run in _runs(data)
+    )
+    usual = used.most_common(1)[0][0] if used.total() > len(telling) else None
+    # Beside many documents in GBK a doubtful one is GBK too, but beside UTF-8 it may well be GBK.
+    shared = usual if usual and "utf" not in usual else _detected(pooled, _LIKELY) or usual
+    if shared is None:
+        raise _unsure(str(telling[0][0]))
+    used[shared] += len(telling)
+    for number, path, data in waiting:
+        texts[number] = _decoded(data, shared, path)
+    return texts, list(+used or used)
 
 
 def _runs(data: bytes) -> Iterator[bytes]:

@@ -43,8 +43,11 @@ def test_a_stated_class_is_a_class_in_any_spelling(labelled, load):
 
 
 def test_dates_and_codes_are_matched_to_the_known_spelling():
-    cells = ["2024-06-01 00:00:00", "2024年6月1日", "2024-06-01 08:00", "7", "1/6/2024"]
+    cells = ["2024-06-01 00:00:00", "2024年6月1日", "2024-06-01 08:00", "7", "1/7/2024"]
     assert respelled(cells, ["2024/6/1", "007"]) == ["2024/6/1"] * 2 + [cells[2], "007", cells[4]]
+    known = ["2024-01-06", "2024-06-01", "2024-06-15"]
+    assert respelled(["01/06/2024", "15/06/2024"], known) == known[1:]
+    assert respelled(["01/06/2024"], known) == ["01/06/2024"]
 
 
 @pytest.mark.parametrize(
@@ -97,3 +100,9 @@ def test_a_second_text_is_never_dropped_in_silence(write, load, many, second):
     with pytest.raises(UserError, match=rf"data\.text=\[text,{second}\]"):
         load(path)
     assert load(path, text="text").inputs[0] == many[0][1]
+
+
+def test_a_premise_that_repeats_is_a_second_text(write, load, many):
+    pairs = (f"第{n // 3}个前提说的是另外一件事\t{t}{n}\t{c}" for n, (c, t) in enumerate(many * 4))
+    with pytest.raises(UserError, match="premise holds text"):
+        load(write("a.tsv", "premise\thypothesis\tlabel\n" + "\n".join(pairs)))

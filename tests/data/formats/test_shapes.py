@@ -117,6 +117,7 @@ def test_two_stray_quotes_stop_the_run(write, load, many, form, last):
 
 
 def test_malformed_first_rows_are_not_a_title(write, read, rows, tsv):
+    assert read(write("c.txt", "新闻语料\t\n" + tsv * 3)) == rows * 3
     with pytest.raises(UserError, match=r"a\.txt:1 has 1 field"):
         read(write("a.txt", tsv.replace("\t", " ", 2)))
     assert read(write("b.txt", "新闻语料\n\n" + tsv)) == rows

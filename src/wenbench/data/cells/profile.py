@@ -29,6 +29,11 @@ class Profile:
 
     @property
     def is_prose(self) -> bool:
+        long = self.mean_length >= 25 or (not self.repeats and self.mean_length >= 4)
+        return long and self.is_worded
+
+    @property
+    def is_worded(self) -> bool:
         if self.is_numeric or not self.cells:
             return False
         # Codes, dates and addresses are single ASCII words.
@@ -36,9 +41,7 @@ class Profile:
         dated = sum(
             cell[:4].isdigit() and len(cell) <= 25 and _mostly_digits(cell) for cell in self.cells
         )
-        if worded < len(self.cells) / 3 or dated > len(self.cells) / 2:
-            return False
-        return self.mean_length >= 25 or (not self.repeats and self.mean_length >= 4)
+        return worded >= len(self.cells) / 3 and dated <= len(self.cells) / 2
 
     @property
     def is_fractional(self) -> bool:

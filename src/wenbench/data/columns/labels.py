@@ -17,6 +17,7 @@ from wenbench.data.columns import checks
 from wenbench.data.columns.schema import clean_labels
 from wenbench.data.decoding import read_document
 from wenbench.data.formats.corpus import Corpus, Source
+from wenbench.data.formats.reading import count_filled
 from wenbench.data.sources.layout import SIDES, check_one_set
 
 _TEST_FOLDER = re.compile(r"(?i)test(ing)?[ _-]?(set|data)?|predict|测试(集|数据|语料)")
@@ -54,6 +55,7 @@ def find_labels(
 def _check_first_rows(labels: np.ndarray, corpus: Corpus) -> None:
     """A label that stands only on first rows is a header's, unless lone labels are common."""
     firsts = [source.rows.start for source in corpus.sources if source.may_have_header]
+    firsts = [row for row in firsts if count_filled(corpus.records.iloc[row].tolist()) > 1]
     counts = Counter(labels)
     lone = sum(count == 1 for count in counts.values())
     for label, count in Counter(labels[firsts]).items():
@@ -68,7 +70,7 @@ def _check_first_rows(labels: np.ndarray, corpus: Corpus) -> None:
 
 def _marks_of_no_label(trained: set[str], labels: set[str], corpus: Corpus) -> set[str]:
     marks = set(filter(NO_LABEL.fullmatch, labels))
-    if any(source.part.path.is_dir() for source in corpus.sources):
+    if any(s.part.path.is_dir() or isinstance(s.part.labels, str) for s in corpus.sources):
         marks |= set(filter(_TEST_FOLDER.fullmatch, labels))
     # NA and None are classes in some tasks, but not beside plain numbers or truth values.
     doubtful = {label for label in labels - marks if label and is_missing(label)}

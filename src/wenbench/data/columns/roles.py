@@ -140,7 +140,9 @@ def _refuse_second_text(texts: list[Profile], rest: list[Profile]) -> None:
     """Half of a pair says little, while a reply may give the answer away: only the user knows."""
     for other in rest:
         text = max(texts, key=lambda p: p.mean_length)
-        long = other.is_prose and other.mean_length >= min(8, text.mean_length / 2)
+        # One premise or question often stands beside several second texts.
+        varied = other.is_prose or (other.is_worded and len(other.values) >= 30)
+        long = varied and other.mean_length >= min(8, text.mean_length / 2)
         filled = len(other.cells) >= 0.8 * len(text.cells)
         paired = any(names.are_pair(other.name, p.name) for p in texts) and not other.is_numeric
         if paired or (long and filled and not names.is_detail(other.name)):
