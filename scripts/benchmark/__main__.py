@@ -10,7 +10,7 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import cross_validation, others, parts, peers, scale, serving, sizes
+from . import cross_validation, few_labels, others, parts, peers, scale, serving, sizes
 
 BENCHMARKS = {
     "titles": peers.titles,
@@ -29,6 +29,13 @@ BENCHMARKS = {
     "models": others.models,
     "readers": others.readers,
     "bert": others.bert,
+    "curves": few_labels.curves,
+    "corpora": few_labels.corpora,
+    "pretrained_ensemble": few_labels.pretrained_ensemble,
+    "encoding": few_labels.encoding,
+    "precision": few_labels.precision,
+    "setfit": few_labels.setfit,
+    "distilled": few_labels.distilled,
     "scale": scale.scale,
     "many_classes": sizes.many_classes,
     "many_categories": sizes.many_categories,

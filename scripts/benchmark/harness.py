@@ -31,6 +31,7 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class Timed:
     seconds: float
+    cpu_seconds: float
     gigabytes: float
     output: str
 
@@ -42,15 +43,16 @@ def scratch() -> Iterator[Path]:
 
 
 def python(*arguments: object, status: int = 0) -> Timed:
-    """A new process with an empty wenbench cache: its wall time and its peak memory."""
+    """A new process with an empty wenbench cache: its times and its peak memory."""
     with scratch() as folder, (folder / "out").open("w+", encoding="utf-8") as output:
         environment = {**os.environ, "WENBENCH_CACHE": str(folder), "PYTHONIOENCODING": "utf-8"}
         command = [sys.executable, *map(str, arguments)]
-        start, peak = time.perf_counter(), 0
+        start, peak, cpu_seconds = time.perf_counter(), 0, 0.0
         process = psutil.Popen(command, env=environment, stdout=output, stderr=subprocess.PIPE)
         while True:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)
+                cpu_seconds = sum(process.cpu_times()[:2])
             with contextlib.suppress(subprocess.TimeoutExpired):
                 errors = process.communicate(timeout=0.05)[1]
                 break
@@ -58,7 +60,7 @@ def python(*arguments: object, status: int = 0) -> Timed:
         if process.returncode != status:
             raise SystemExit(f"{' '.join(command)} failed:\n{errors.decode()}")
         output.seek(0)
-        return Timed(seconds, peak / 1e9, output.read())
+        return Timed(seconds, cpu_seconds, peak / 1e9, output.read())
 
 
 def train(*overrides: str, keep: Path | None = None) -> tuple[Timed, Any]:
@@ -70,6 +72,13 @@ def train(*overrides: str, keep: Path | None = None) -> tuple[Timed, Any]:
 def peer(script: str, *arguments: object) -> tuple[Timed, Any]:
     timed = python(HERE / script, *arguments)
     return timed, json.loads(timed.output)
+
+
+def write_split(folder: Path, dataset: Dataset, split: Split) -> None:
+    """For a peer: train.txt and test.txt of `label<TAB>text`."""
+    for name, rows in (("train", split.train), ("test", split.test)):
+        lines = (f"{dataset.labels[row]}\t{dataset.inputs[row]}\n" for row in rows)
+        (folder / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -85,4 +94,4 @@ def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:
 def corpus(*overrides: str) -> tuple[Dataset, list[Split]]:
     config = compose(overrides)
     dataset = load_dataset(config.data, config.split)
-    return dataset, make_splits(dataset, config.split).folds
+    return dataset, make_splits(dataset, config.split, config.settings["seed"]).folds

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.metrics import accuracy_score, f1_score
 
 from . import usual_script
-from .harness import Row, Timed, corpus, peer, scratch, train
+from .harness import Row, Timed, corpus, peer, scratch, train, write_split
 
 CHEAPEST = ("model=svm", "features.words=0", "model.epochs=2")
 
@@ -59,9 +59,7 @@ def _race(data: str, unit: str, repeats: int) -> Iterator[Row]:
     """The peers are handed our split as clean text, while we start from the raw corpus."""
     dataset, [split] = corpus(data)
     with scratch() as folder:
-        for name, rows in (("train", split.train), ("test", split.test)):
-            lines = (f"{dataset.labels[row]}\t{dataset.inputs[row]}\n" for row in rows)
-            (folder / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
+        write_split(folder, dataset, split)
 
         def theirs(script: str, *arguments: str) -> Entry:
             timed, answers = peer(script, folder, *arguments)

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -62,9 +63,9 @@ def test_the_saved_student_needs_no_encoder(wenbench, labelled, tiny_encoder, tm
 
 
 def test_a_table_is_distilled_too(wenbench, tmp_path):
-    rows = pd.DataFrame({"size": range(200), "weight": [n * 7 % 13 for n in range(200)]})
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["size", "weight"])
     rows.to_csv(tmp_path / "pool.csv", index=False)
-    rows.assign(label=(rows["size"] > 99).map(str))[::5].to_csv(tmp_path / "few.csv", index=False)
+    rows.assign(label=(rows["size"] > 0).map(str))[::5].to_csv(tmp_path / "few.csv", index=False)
     models = ("model=distilled", "model.teacher=logreg", "model.student=decision_tree")
     data = ("data.path=few.csv", "data.kind=table", "data.unlabelled=pool.csv", "hydra.run.dir=run")
     wenbench("train", *models, *data).succeeded()
