@@ -181,6 +181,16 @@ def validation_scores(model: Model, valid: Labelled, context: FitContext) -> np.
     return model.scores(valid.inputs) if len(valid.targets) else np.empty((0, len(context.labels)))
 
 
+def ignored_by_parts(parts: dict[str, Model], inputs: Inputs, labels: list[str]) -> set[str]:
+    """`ignored_settings` of a model that is made of others, each by the key that it is under."""
+    by_part = {place: part.ignored_settings(inputs, labels) for place, part in parts.items()}
+    return set.intersection({"device"}, *by_part.values()) | {
+        key.replace("model", place, 1)
+        for place, keys in by_part.items()
+        for key in keys - {"device"}
+    }
+
+
 def numbered_weights(weights: dict[Any, float], labels: list[str]) -> dict[int, float]:
     """Class weights that are given by label, by target."""
     by_label = {clean_label(label): weight for label, weight in weights.items()}

@@ -8,7 +8,7 @@ from wenbench.core.errors import UserError
 from wenbench.core.storage import State
 from wenbench.core.wording import counted
 from wenbench.data.dataset import Inputs
-from wenbench.models.base import FitContext, Labelled, Model, Reason
+from wenbench.models.base import FitContext, Labelled, Model, Reason, ignored_by_parts
 from wenbench.models.kinds import check_savable, pack, unpack
 
 
@@ -33,6 +33,10 @@ class Distilled(Model):
 
     def check_savable(self) -> None:
         check_savable(self.student)
+
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        parts = {"model.teacher": self.teacher, "model.student": self.student}
+        return ignored_by_parts(parts, inputs, labels)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         rows = context.unlabelled

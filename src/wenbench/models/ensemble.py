@@ -13,7 +13,14 @@ from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.evaluation.calibration import fit_temperature
-from wenbench.models.base import FitContext, Labelled, Model, Reason, validation_scores
+from wenbench.models.base import (
+    FitContext,
+    Labelled,
+    Model,
+    Reason,
+    ignored_by_parts,
+    validation_scores,
+)
 from wenbench.models.kinds import check_savable, pack, unpack
 
 # The pull towards equal weights, in validation rows' worth of evidence.
@@ -36,12 +43,8 @@ class Ensemble(Model):
         return None
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
-        by_member = {name: m.ignored_settings(inputs, labels) for name, m in self.members.items()}
-        return set.intersection({"device"}, *by_member.values()) | {
-            key.replace("model", f"model.members.{name}", 1)
-            for name, keys in by_member.items()
-            for key in keys - {"device"}
-        }
+        parts = {f"model.members.{name}": member for name, member in self.members.items()}
+        return ignored_by_parts(parts, inputs, labels)
 
     def folds_backend(self, device: str) -> Backend | None:
         backends = {member.folds_backend(device) for member in self.members.values()}

@@ -8,7 +8,7 @@ from wenbench.core.errors import Unsuited, need
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
 from wenbench.features.stage import PretrainedEncoder
-from wenbench.models.base import FitContext, Labelled, Reason
+from wenbench.models.base import FitContext, Labelled, Reason, ignored_by_parts
 from wenbench.models.classical import ClassicalModel
 from wenbench.models.ensemble import Ensemble
 
@@ -37,6 +37,10 @@ class SvmBert(Ensemble):
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         return None if isinstance(inputs, list) else "svm_bert reads texts, and this is a table."
+
+    def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
+        parts = {"model.terms": self._sides["terms"], "model": self._sides["encoder"]}
+        return ignored_by_parts(parts, inputs, labels)
 
     def fit(self, train: Labelled, valid: Labelled, context: FitContext) -> None:
         folds = [] if context.fixed else _inner_folds(train, context.seed)

@@ -1,6 +1,7 @@
 """features=embeddings: a pretrained encoder's sentence vectors, for the classical models."""
 
 import functools
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 CHINESE, ENGLISH = "google-bert/bert-base-chinese", "sentence-transformers/all-MiniLM-L6-v2"
 # No tokenizer's tokens are this long on average, so the rest of a text is never read.
 _CHARACTERS_PER_TOKEN = 20
+_say_once = functools.cache(logging.getLogger(__name__).info)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -88,7 +90,7 @@ class Embeddings:
         from wenbench.neural.frozen.precision import frozen_precision
         from wenbench.neural.loop.device import resolve_device
 
-        self._file, self.device = file, resolve_device(self.device)
+        self._file, self.device = file, resolve_device(self.device, _say_once)
         self._arithmetic = frozen_precision(self.precision, self.device)
         self._loaded: FrozenEncoder | None = None
 
