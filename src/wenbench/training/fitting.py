@@ -80,9 +80,9 @@ def define_task(model: Model, dataset: Dataset, train_rows: np.ndarray) -> Task:
 
 def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
     """The test rows are touched once, after everything has been chosen."""
+    context.unlabelled = parts.unlabelled
     with watching_convergence(context.say):
-        context.unlabelled = parts.unlabelled
-    model.fit(parts.train, parts.valid, context)
+        model.fit(parts.train, parts.valid, context)
     context.seconds["features"] += _saved_seconds(parts.train.inputs)
     valid_scores = validation_scores(model, parts.valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.
