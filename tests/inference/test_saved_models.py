@@ -12,6 +12,7 @@ import pytest
 
 import wenbench as api
 from wenbench.core import storage
+from wenbench.neural.settings import SEQUENCE_NETWORKS
 
 ROOT = Path(__file__).parents[2]
 MODELS = sorted(path.stem for path in (ROOT / "conf" / "model").glob("*.yaml"))
@@ -51,6 +52,7 @@ def test_every_model_stands_alone(wenbench, tmp_path, small_corpus, tiny_encoder
     for model in MODELS:
         data = ["data.path=inputs/table.csv"] if model == "weighted_sum" else text
         quick = ["model.epochs=2"] if model.startswith(("cnn", "fasttext", "bert")) else []
+        quick += ["model.epochs=1", "model.embedding=16"] if model in SEQUENCE_NETWORKS else []
         overrides = [f"model={model}", *data, *quick, *own.get(model, [])]
         wenbench("train", *overrides, f"hydra.run.dir=runs/{model}").succeeded()
         shutil.move(tmp_path / "runs" / model / "model", tmp_path / "moved" / model / "model")

@@ -2,17 +2,20 @@ import numpy as np
 import pytest
 import torch
 
+from wenbench.neural.settings import SEQUENCE_NETWORKS
+
 pytestmark = [
     pytest.mark.cuda,
     pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU"),
 ]
-CONVOLUTIONAL = ["cnn", "cnn_attention", "cnn_lstm", "cnn_nlstm"]
+CONVOLUTIONAL = ["cnn", "cnn_attention", "cnn_lstm", "cnn_nlstm", "cnn_attention_nlstm"]
 
 
 @pytest.mark.parametrize("precision", ["auto", "float16"])
 @pytest.mark.parametrize(
     ("name", "settings"),
     [(name, {"convolution": path}) for name in CONVOLUTIONAL for path in ("conv1d", "fast")]
+    + [(name, {}) for name in SEQUENCE_NETWORKS]
     + [("cnn", {"bigrams": True}), ("fasttext", {}), ("bert", {})],
 )
 def test_trains_on_cuda_and_agrees_with_the_cpu(build, fit, toy, name, settings, precision):

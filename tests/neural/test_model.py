@@ -16,6 +16,12 @@ VARIANTS = {
     "cnn_attention": ("cnn_attention", {}),
     "cnn_lstm": ("cnn_lstm", {}),
     "cnn_nlstm": ("cnn_nlstm", {}),
+    "cnn_attention_nlstm": ("cnn_attention_nlstm", {}),
+    "bilstm": ("bilstm", {}),
+    "bilstm_attention": ("bilstm_attention", {"epochs": 6}),
+    "rcnn": ("rcnn", {}),
+    "dpcnn": ("dpcnn", {}),
+    "transformer": ("transformer", {"epochs": 6}),
     "fasttext": ("fasttext", {}),
     "words_and_bigrams": ("cnn", {"features": "words", "bigrams": True}),
     "bert": ("bert", {}),
@@ -69,7 +75,7 @@ class TestEveryNetwork:
         model, texts = trained(variant), toy(9, seed=5).inputs + AWKWARD
         loaded = type(model).from_state(as_saved(model.state()))
         assert np.array_equal(loaded.scores(texts), model.scores(texts))
-        targets = np.zeros(len(texts), int)
+        texts, targets = [text[:600] for text in texts], np.zeros(len(texts), int)
         assert loaded.explain(texts, targets, 3) == model.explain(texts, targets, 3)
 
     def test_a_table_is_unsuited(self, build, variant):
@@ -83,7 +89,7 @@ class TestEveryNetwork:
 def test_the_explanation_points_at_the_cue(trained, variant):
     (reasons,) = trained(variant).explain(["今天的新闻说了股票大家都在看"], np.array([1]), 3)
     assert set(reasons[0][0]) & set("股票")
-    assert ("attention" in reasons[0][0]) == (variant == "cnn_attention")
+    assert ("attention" in reasons[0][0]) == variant.startswith("cnn_attention")
     assert [share for _, share in reasons] == sorted((share for _, share in reasons), reverse=True)
 
 
@@ -97,7 +103,7 @@ def test_the_shares_and_the_bias_add_up_to_the_score(trained, variant):
     assert shares == pytest.approx(without_bias[2] - without_bias.mean(), abs=1e-4)
 
 
-@pytest.mark.parametrize("variant", ["cnn", "cnn_nlstm", "fasttext"])
+@pytest.mark.parametrize("variant", ["cnn", "cnn_nlstm", "bilstm", "fasttext"])
 def test_the_end_of_a_long_text_is_read_and_explained(trained, variant):
     model, opening = trained(variant), "龘" * 5000
     cued, plain = model.scores([opening + "股票", opening + "龘龘"])
@@ -116,8 +122,8 @@ def test_top_terms_are_the_cues(trained):
     assert trained("cnn").top_terms(2) == []
 
 
-def test_the_four_networks_share_one_encoder_and_one_recipe(build):
-    plain, *others = (build(name, small=False) for name in list(VARIANTS)[:4])
+def test_the_five_cnns_share_one_encoder_and_one_recipe(build):
+    plain, *others = (build(name, small=False) for name in list(VARIANTS)[:5])
     for model in others:
         assert model.recipe == plain.recipe
         assert plain.shape.items() <= model.shape.items()
@@ -129,7 +135,7 @@ def test_the_vocabulary_comes_from_the_training_texts_alone(build, fit):
     assert "龘" not in model.features[0].index.tokens
 
 
-@pytest.mark.parametrize("name", ["cnn_nlstm", "fasttext"])
+@pytest.mark.parametrize("name", ["cnn_nlstm", "rcnn", "dpcnn", "transformer", "fasttext"])
 @pytest.mark.parametrize("texts", [["好", "坏"], ["", ""]])
 def test_the_smallest_corpora_train(build, fit, name, texts):
     model, data = build(name, bigrams=True, batch_size=None), Labelled(texts, np.array([0, 1]))

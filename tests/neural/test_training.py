@@ -111,7 +111,14 @@ def test_a_tiny_validation_set_chooses_nothing(build, fit, toy, size):
 
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [("cnn_nlstm", {"bigrams": True}), ("fasttext", {"precision": "float16"}), ("bert", {})],
+    [
+        ("cnn_nlstm", {"bigrams": True}),
+        ("fasttext", {"precision": "float16"}),
+        ("bert", {}),
+        ("bilstm", {"layers": 2}),
+        ("dpcnn", {}),
+        ("transformer", {}),
+    ],
 )
 def test_a_killed_fit_goes_on_to_the_same_result(build, fit, toy, tmp_path, name, settings):
     unbroken, resumed = build(name, **settings), build(name, **settings)

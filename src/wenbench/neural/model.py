@@ -19,7 +19,7 @@ from wenbench.features.vectors import read_vectors, vectors_file
 from wenbench.models.base import FitContext, Labelled, Model, Reason
 from wenbench.neural.loop.recipe import FEWEST_TO_CHOOSE_BY, Recipe
 from wenbench.neural.networks import find_network
-from wenbench.neural.settings import check_settings
+from wenbench.neural.settings import SEQUENCE_NETWORKS, check_settings
 
 if TYPE_CHECKING:
     from wenbench.neural.branches import Branches
@@ -44,7 +44,7 @@ class NetworkModel(Model):
         vectors: str | None = None,
         **settings: Any,
     ) -> None:
-        check_settings(settings | {"bigrams": bigrams})
+        check_settings(network, settings | {"bigrams": bigrams})
         in_recipe = {field.name for field in fields(Recipe)} & settings.keys()
         self.recipe = Recipe(**{key: settings.pop(key) for key in in_recipe})
         offered = set(settings)
@@ -53,8 +53,8 @@ class NetworkModel(Model):
 
             settings = settings_taken(network, settings)
             try_out(network, settings)
-        convolves = "widths" in settings
-        if not isinstance(features, self.features_type) or (convolves and features.longest > 1):
+        in_order = "widths" in settings or network in SEQUENCE_NETWORKS
+        if not isinstance(features, self.features_type) or (in_order and features.longest > 1):
             raise Unsuited(
                 f"{network} can't read these features. Use features={self.features_choices}."
             )
@@ -155,7 +155,7 @@ class NetworkModel(Model):
         model = cls.__new__(cls)
         model.network, model.shape = state["network"], state["shape"]
         require_trust([model.network] if is_own(model.network) else [])
-        check_settings(model.shape)
+        check_settings(model.network, model.shape)
         model.features = [cls.features_type.from_state(main), *map(Sequences.from_state, others)]
         with seeded(0):
             model.branches_ = model._build(state["classes"]).eval()

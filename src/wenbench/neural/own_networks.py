@@ -20,6 +20,10 @@ _BUNDLED_KEYS = (
     "hidden",
     "segments",
     "table_rate",
+    "layers",
+    "pooling",
+    "blocks",
+    "heads",
 )
 _VOCABULARY, _CLASSES = 50, 3
 

@@ -10,9 +10,11 @@ from wenbench.models.search import CHOOSING_METRICS
 
 LARGEST_LAYER = 4096
 WIDEST_WINDOW = 32
+MOST_LAYERS = 64
+SEQUENCE_NETWORKS = ("bilstm", "bilstm_attention", "rcnn", "dpcnn", "transformer")
 
 
-def check_settings(settings: Mapping[str, Any]) -> None:
+def check_settings(network: str, settings: Mapping[str, Any]) -> None:
     """A new network's own settings have no rule here, and pass."""
     for name, value in settings.items():
         key = f"model.{name}"
@@ -22,6 +24,11 @@ def check_settings(settings: Mapping[str, Any]) -> None:
             case "embedding" | "filters" | "hidden" | "segments":
                 need_whole(key, value, 1)
                 need(value <= LARGEST_LAYER, key, value, f"at most {LARGEST_LAYER}")
+            case "layers" | "blocks" | "heads" if network in SEQUENCE_NETWORKS:
+                need_whole(key, value, 1)
+                need(value <= MOST_LAYERS, key, value, f"at most {MOST_LAYERS}")
+            case "pooling" if network in SEQUENCE_NETWORKS:
+                need_choice(key, value, "max", "last")
             case "epoch_scale" | "learning_rate" | "table_rate":
                 need_positive(key, value)
             case "weight_decay":

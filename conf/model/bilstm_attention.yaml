@@ -1,0 +1,10 @@
+# @package _global_
+# A bidirectional LSTM whose states are averaged by attention.
+defaults:
+  - shared/network
+  - _self_
+
+model:
+  network: bilstm_attention
+  hidden: 128  # in each direction
+  layers: 1

@@ -1,0 +1,12 @@
+# @package _global_
+# A Transformer encoder, trained from nothing.
+defaults:
+  - shared/network
+  - _self_
+  - override /features: short_chars
+
+model:
+  network: transformer
+  layers: 2
+  heads: 4
+  hidden: 128  # the width of the feed-forward layers
