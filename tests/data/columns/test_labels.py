@@ -51,7 +51,8 @@ def test_dates_and_codes_are_matched_to_the_known_spelling():
 
 
 @pytest.mark.parametrize(
-    "both", ["体育|娱乐", "体育，娱乐", "体育 娱乐", "['体育', '娱乐']", "体育/娱乐"]
+    "both",
+    ["体育|娱乐", "体育，娱乐", "体育 娱乐", "['体育', '娱乐']", "体育/娱乐", '["体育", "冷门"]'],
 )
 def test_several_labels_stop_the_run(labelled, load, both):
     path = labelled(["体育", "娱乐", both])

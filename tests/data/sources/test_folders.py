@@ -110,7 +110,7 @@ def lines(values):
     return "".join(f"{value}\n" for value in values)
 
 
-@pytest.mark.parametrize("pattern", ["{}.txt", "reviews.{}", "train/{}.txt"])
+@pytest.mark.parametrize("pattern", ["{}.txt", "reviews.{}", "train/{}.txt", "train_{}.txt"])
 def test_a_file_for_each_class(write, read, many, tmp_path, pattern):
     for label in ("体育", "财经"):
         write(pattern.format(label), lines(t for c, t in many if c == label) + "\n", "gbk")
@@ -175,3 +175,13 @@ def test_unlabelled_documents_beside_the_classes_are_left_out(write, load, rows,
     write_documents(write, "c", [*rows, (name, "还没有人标注的一条")])
     assert load(tmp_path / "c").schema.labels == ["体育", "财经"]
     assert name in load(tmp_path / "c", classes=["体育", name]).schema.labels
+
+
+def test_an_index_refuses_named_folders_only_where_it_contradicts_them(write, load, many, tmp_path):
+    documents = [("ab"[n // 12], text) for n, (_, text) in enumerate(many)]
+    write_documents(write, "c", documents)
+    write("c/list.csv", lines(f"{c}/{n}.txt,{n // 12}" for n, (c, _) in enumerate(documents)))
+    assert load(tmp_path / "c").schema.labels == ["a", "b"]
+    write("c/list.csv", lines(f"{c}/{n}.txt,{n % 2}" for n, (c, _) in enumerate(documents)))
+    with pytest.raises(UserError, match="is an index"):
+        load(tmp_path / "c")

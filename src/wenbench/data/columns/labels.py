@@ -124,14 +124,19 @@ def _check_one_each(labels: np.ndarray, places: Sequence[str]) -> None:
     """体育|娱乐 is two labels, since 娱乐 is a class itself. 体育/足球 is one."""
 
     def parts(label: str, marks: re.Pattern[str]) -> list[str]:
-        found = (part.strip(" []{}'\"") for part in marks.split(label))
-        return [part for part in found if part and part.lower() not in _CATCH_ALL]
+        return [name for part in marks.split(label) if (name := part.strip(" []{}'\""))]
 
     listings = {label: parts(label, _LISTING) for label in dict.fromkeys(labels)}
-    leading = {each[0] for each in listings.values() if each}
+    alone = {each[0] for each in listings.values() if len(each) == 1}
+    # Any parent may have a child called "other".
+    leading = {e[0] for e in listings.values() if e and e[0].lower() not in _CATCH_ALL}
     for label, listing in listings.items():
         joined = set(parts(label, _JOINING))
-        if leading & {*listing[1:]} - {*listing[:1]} or (len(joined) > 1 and joined <= leading):
+        all_classes = len(joined) > 1 and joined <= leading
+        in_list = (
+            len(listing) > 1 and (label[0] == "[" or listing[1] in alone) and listing[0] in alone
+        )
+        if all_classes or in_list or leading & {*listing[1:]} - {*listing[:1]}:
             rows = np.flatnonzero(labels == label)
             raise UserError(
                 f"{places[rows[0]]} has several labels: {shown(label)} "

@@ -77,9 +77,9 @@ def find_layout(path: Path) -> Layout:
 
 def not_one_corpus(folder: Path, files: list[Path]) -> UserError:
     return UserError(
-        f"{folder} holds several files ({listed(file.name for file in files)}) and none is named "
-        "train.\nSet data.path to one file, or to a folder that has a folder for each class, or "
-        "a file named after each class with a text on each line."
+        f"{folder} holds several files that don't make one corpus: "
+        f"{listed(file.name for file in files)}.\nSet data.path to one file, or to a folder with "
+        "a folder for each class, or with a file named after each class and a text on each line."
     )
 
 
@@ -148,12 +148,15 @@ def _by_side(entries: list[Path]) -> dict[str, list[Path]]:
 
 def _sided_files(files: list[Path]) -> list[Part]:
     """The parts of a given split, train first. There is none without a train part."""
-    by_side = {side: _paired(found) or map(Part, found) for side, found in _by_side(files).items()}
-    parts = [replace(part, side=side) for side, found in by_side.items() for part in found]
-    train = [part.path for part in parts if part.side == "train"]
+    by_side, parts = _by_side(files), list[Part]()
+    # train_pos.txt and train_neg.txt are classes; train_0.txt and train_1.txt are shards.
+    by_class = not _differ_only_in_numbers(by_side["train"]) and _class_files(by_side["train"])
+    for side, found in by_side.items():
+        own = _paired(found) or (by_class and _class_files(found)) or map(Part, found)
+        parts += [replace(part, side=side) for part in own]
     # Rivals on the other sides may prove to have no labels, so they are judged once read.
-    check_one_set("train", train)
-    return parts if train else []
+    check_one_set("train", [p.path for p in parts if p.side == "train" and p.labels is None])
+    return parts if by_side["train"] else []
 
 
 def _sided_folders(folders: list[Path]) -> list[Part]:
@@ -186,12 +189,18 @@ def _loose_files(folder: Path, files: list[Path]) -> list[Part]:
         )
     if len(files) == 1 or all(map(_is_dump, files)):
         return list(map(Part, files))
-    # A file for each class is called what its name has of its own: rt-polarity.neg is neg.
+    if parts := _class_files(files):
+        return parts
+    raise not_one_corpus(folder, files)
+
+
+def _class_files(files: list[Path]) -> list[Part]:
+    """A file for each class is called what its name has of its own: rt-polarity.neg is neg."""
     words = [_WORD_GAP.split(file.name) for file in files]
     before, after = _shared_start(words), _shared_start([each[::-1] for each in words])
     classes = ["".join(each[before : len(each) - after]) for each in words]
     if not all(classes) or (_differ_only_in_numbers(files) and classes[:2] != ["0", "1"]):
-        raise not_one_corpus(folder, files)
+        return []
     return [Part(file, labels=label) for file, label in zip(files, classes, strict=True)]
 
 

@@ -20,12 +20,14 @@ def refuse_shards(root: Path, folders: list[Path], files: list[Path]) -> None:
     if all(_SHARD.fullmatch(folder.name) for folder in folders):
         names = listed(folder.name for folder in folders)
         raise UserError(f"The folders of {root} are shards, not classes: {names}.\n{_FIX}")
-    candidates = [file for folder in folders for file in _lone_files(folder)]
-    # Folders with names of their own are classes, whatever lists their files.
-    if len({re.sub(r"\d+", "", folder.name) for folder in folders}) == 1:
-        candidates += files[:20] + list(islice(root.absolute().parent.glob("*/index"), 20))
-    for file in candidates:
-        if _labels_documents(file, [file.parent, root, folders[0]]):
+    numbered = len({re.sub(r"\d+", "", folder.name) for folder in folders}) == 1
+    lone = [file for folder in folders for file in _lone_files(folder)]
+    beside = list(islice(root.absolute().parent.glob("*/index"), 20)) if numbered else []
+    for file in lone + files[:20] + beside:
+        entries = _index_entries(file, [file.parent, root, folders[0]])
+        # Folders with names of their own are classes, unless one holds several labels.
+        mixed = len({folder for folder, _ in entries}) < len(set(entries)) <= len(entries) / 2
+        if entries and (numbered or mixed or file in lone):
             raise UserError(
                 f"{file} is an index that gives other files their labels, so the folders of "
                 f"{root} are not classes.\n{_FIX}"
@@ -37,18 +39,19 @@ def _lone_files(folder: Path) -> list[Path]:
     return files if len(files) <= _FEW_FILES else []
 
 
-def _labels_documents(index: Path, bases: list[Path]) -> bool:
-    """Whether its lines each name a file, and beside it a label that is not that file's folder."""
+def _index_entries(index: Path, bases: list[Path]) -> list[tuple[Path, str]]:
+    """Folders and labels, if each line names a file and a label that is not its folder."""
     try:
         with index.open("rb") as stream:
-            lines = stream.read(2_000).decode("utf-8", "replace").splitlines()[1:4]
+            lines = stream.read(4_000).decode("utf-8", "replace").splitlines()[1:-1]
     except OSError:
-        return False
-
-    def is_entry(line: str) -> bool:
-        words = re.split(r'[\s,;"]+', line.strip().replace("\\", "/"))
-        paths = (base / word for word in words[:10] if re.search("[./]", word) for base in bases)
-        document = next(filter(os.path.isfile, paths), None)
-        return document is not None and len(words) > 1 and document.parent.name not in words
-
-    return bool(lines) and all(map(is_entry, lines))
+        return []
+    entries = []
+    for line in lines:
+        words = re.split(r'[\s,;"]+', line.strip().replace("\\", "/"))[:10]
+        paths = ((word, base / word) for word in words if re.search("[./]", word) for base in bases)
+        name, path = next((pair for pair in paths if os.path.isfile(pair[1])), ("", index))  # noqa: PTH113 (Path fails on a long text)
+        if not name or len(words) == 1 or path.parent.name in words:
+            return []
+        entries.append((path.parent, " ".join(word for word in words if word != name)))
+    return entries
