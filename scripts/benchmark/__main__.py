@@ -10,12 +10,16 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import cross_validation, few_labels, others, parts, peers, scale, serving, sizes
+from . import cross_validation, few_labels, networks, others, parts, peers, scale, serving, sizes
 
 BENCHMARKS = {
     "titles": peers.titles,
     "fudan": peers.fudan,
-    "textbook": peers.textbook,
+    "textbook": partial(peers.textbook, "cnn"),
+    "textbook_bilstm": partial(peers.textbook, "bilstm"),
+    "networks": partial(networks.cost, "data=thucnews_titles"),
+    "networks_fudan": partial(networks.cost, "data=fudan", "model.epochs=1"),
+    "tuning": networks.tuning,
     "folds": peers.folds,
     "cross_validation": cross_validation.cost,
     "tfidf": parts.tfidf,

@@ -12,7 +12,7 @@ from torch.nn import functional
 from wenbench.neural.loop.device import resolve_device
 from wenbench.neural.networks.cnn import Cnn
 
-from . import textbook_cnn as textbook
+from . import textbook
 
 CLASSES = 10
 ARTICLE_BATCH, ARTICLE_LENGTH = 64, 600

@@ -27,10 +27,11 @@ def fudan() -> Iterator[Row]:
     return _race("data=fudan", "words", repeats=1)
 
 
-def textbook() -> Iterator[Row]:
-    timed, answer = peer("textbook_cnn.py", Path(os.environ["WENBENCH_CORPORA"], "thucnews_titles"))
-    yield _row("textbook CNN", [(timed, answer["accuracy"], np.nan)])
-    yield _row("model=cnn", [_ours("data=thucnews_titles", "model=cnn")])
+def textbook(network: str) -> Iterator[Row]:
+    folder = Path(os.environ["WENBENCH_CORPORA"], "thucnews_titles")
+    timed, answer = peer("textbook.py", network, folder)
+    yield _row(f"textbook {network}", [(timed, answer["accuracy"], np.nan)])
+    yield _row(f"model={network}", [_ours("data=thucnews_titles", f"model={network}")])
 
 
 def folds() -> Iterator[Row]:
@@ -91,6 +92,7 @@ def _row(name: str, entries: list[Entry]) -> Row:
     return {
         "entrant": name,
         "seconds": statistics.median(timed.seconds for timed in timings),
+        "CPU seconds": statistics.median(timed.cpu_seconds for timed in timings),
         "GB": max(timed.gigabytes for timed in timings),
         "accuracy": 100 * statistics.fmean(accuracies),
         "macro-F1": 100 * statistics.fmean(f1s),
