@@ -15,6 +15,7 @@ from wenbench.core.errors import need
 from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.data.cells.cleaning import clean_label
+from wenbench.data.cells.spelling import respelled
 from wenbench.data.dataset import Inputs, concatenate, take
 from wenbench.data.splits import stratified_folds
 
@@ -193,6 +194,8 @@ def ignored_by_parts(parts: dict[str, Model], inputs: Inputs, labels: list[str])
 
 def numbered_weights(weights: dict[Any, float], labels: list[str]) -> dict[int, float]:
     """Class weights that are given by label, by target."""
-    by_label = {clean_label(label): weight for label, weight in weights.items()}
+    by_label = dict(
+        zip(respelled(map(clean_label, weights), labels), weights.values(), strict=True)
+    )
     need(set(by_label) <= set(labels), "model.class_weight", weights, "by label")
     return {labels.index(label): weight for label, weight in by_label.items()}
