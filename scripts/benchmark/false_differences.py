@@ -1,174 +1,188 @@
-"""How often the verdict calls equal models different, and how often it finds a real lead.
+"""How often the verdict calls equal models different, and how often it finds a real gap.
 
-    python scripts/benchmark/false_differences.py [--trials N]
+    python scripts/benchmark/false_differences.py SCRATCH_FOLDER
 
-Each trial makes equally good models, picks the winner on the test set as the report does, and
-counts a false difference if any model is called worse than it. Then one model is given a lead.
+WENBENCH_CORPORA must name a folder that holds thucnews_titles. The fits are kept in the folder.
 """
 
 import argparse
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
+from resampled_fits import (
+    CLASSES,
+    FOLDS,
+    REAL_MODELS,
+    Experiment,
+    noisy_models,
+    real_models,
+    steady_models,
+)
 
+from wenbench.comparison.entries import Entry
+from wenbench.comparison.ranking import Comparison, rank_entries
+from wenbench.comparison.runs import Run
 from wenbench.evaluation.answers import Answers, HeldOut
-from wenbench.evaluation.significance import ALPHA, Record, compare
+from wenbench.evaluation.significance import ALPHA
 from wenbench.reporting.text import markdown_table
 
-ACCURACY = 0.9
-# How much of a row's outcome is down to the row, to the kind of model, and to one fit.
-ROW, MODEL, FIT = 0.8, 0.12, 0.08
-POINT = 0.01 / 0.1755  # one point of accuracy, on the probit scale at ACCURACY
-
 
 @dataclass(frozen=True)
-class Simulated:
-    """Models with made-up answers. Some rows are hard for all of them, as in real data."""
+class Design:
+    """A part of an experiment's fits, ranked as a report would rank it."""
 
-    models: int = 15
-    random_models: int = 0  # those that depend on their seed
-    seeds: int = 1
-    seed_points: float = 0.0  # standard deviation of a fit's true accuracy
-    rows: int = 10_000
-    copies: int = 1  # up to this many of each text
-    folds: int = 1
-    class_sizes: tuple[int, ...] = (1,) * 10
-    metric: str = "accuracy"
-    lead: float = 0.0  # of the first model, in points
+    name: str
+    experiment: Experiment
+    seeds: Sequence[int]  # how many repeats each model has
 
-    def records(self, rng: np.random.Generator) -> list[Record]:
-        texts = 2 * self.rows // (self.copies + 1)
-        groups = np.repeat(np.arange(texts), rng.integers(1, self.copies + 1, texts))
-        classes = len(self.class_sizes)
-        true = rng.choice(classes, texts, p=np.divide(self.class_sizes, sum(self.class_sizes)))
-        folds = np.arange(texts) % self.folds
-        held_out = HeldOut(true[groups], groups, folds[groups], classes, 1 / max(self.folds - 1, 1))
-        hardness = np.sqrt(ROW) * rng.normal(size=texts)
-        mistaken_for = (true + rng.integers(1, classes, texts)) % classes
-        records: list[Record] = []
-        for model in range(self.models):
-            fits = self.seeds if model < self.random_models else 1
-            trouble = hardness + np.sqrt(MODEL) * rng.normal(size=texts)
-            trouble = trouble + np.sqrt(FIT) * rng.normal(size=(fits, texts))
-            luck = self.seed_points * POINT * (model < self.random_models)
-            # Scaled so that a model's luck leaves its expected accuracy as it is.
-            skill = ndtri(ACCURACY + self.lead / 100 * (model == 0)) * np.hypot(1, luck)
-            skills = skill + luck * rng.normal(size=(fits, self.folds))
-            predicted = np.where(trouble < skills[:, folds], true, mistaken_for)[:, groups]
-            every_seed = np.broadcast_to(predicted, (self.seeds, len(groups)))
-            records.append([Answers(held_out, every_seed, self.metric)])
-        return records
+    @property
+    def metric(self) -> str:
+        return "macro_f1" if self.experiment.skewed else "accuracy"
 
-
-@dataclass(frozen=True)
-class Trained:
-    """Real fits on overlapping training sets: nearest class mean, each model on its own,
-    equally useful, columns."""
-
-    models: int = 6
-    rows: int = 300
-    columns: int = 20
-    folds: int = 5
-    draws: int = 1
-    scored_folds: int = 5  # 1 makes each draw a single split
-    gap: float = 1.6  # between the class means; at 0 every model guesses
-    lead: float = 0.0  # of the first model; 1 is about a point, 20 well under 20 points
-
-    def records(self, rng: np.random.Generator) -> list[Record]:
-        true = np.arange(self.rows) % 2
-        gaps = np.full((self.models, 1, 1), self.gap / np.sqrt(self.columns))
-        gaps[0] += 0.07 * self.lead / np.sqrt(self.columns)
-        inputs = rng.normal(size=(self.models, self.rows, self.columns)) + gaps * true[:, None]
-        draws = [self._draw(inputs, true, rng) for _ in range(self.draws)]
-        return list(zip(*draws, strict=True))
-
-    def _draw(self, inputs: np.ndarray, true: np.ndarray, rng: np.random.Generator) -> Record:
-        folds = rng.permutation(self.rows) % self.folds
-        predicted = np.zeros((self.models, self.rows), int)
-        for fold in range(self.scored_folds):
-            test = folds == fold
-            means = [inputs[:, ~test & (true == c)].mean(axis=1, keepdims=True) for c in (0, 1)]
-            distances = [((inputs[:, test] - mean) ** 2).sum(axis=2) for mean in means]
-            predicted[:, test] = np.argmin(distances, axis=0)
-        scored = folds < self.scored_folds
-        groups = np.arange(scored.sum())
-        held_out = HeldOut(true[scored], groups, folds[scored], 2, 1 / (self.folds - 1))
-        return [Answers(held_out, each[None, scored], "accuracy") for each in predicted]
-
-
-TINY_CLASSES = (1600, 1400, 1250, 1200, 1000, 1000, 750, 650, 470, 80, 70, 60, 55, 45, 35, 30)
-THREE_SEEDS = Simulated(random_models=8, seeds=3)
-# Each design, with the lead that its power is measured at.
-DESIGNS: dict[str, tuple[Simulated | Trained, float]] = {
-    "2 models": (Simulated(models=2), 1),
-    "15 models": (Simulated(), 1),
-    "15 models, 200 rows": (Simulated(rows=200), 8),
-    "15 models, up to 9 copies of a text": (Simulated(copies=9), 3),
-    "15 deterministic models, 3 seeds": (Simulated(seeds=3), 1),
-    "15 models, 8 with seed SD 0.2, 3 seeds": (replace(THREE_SEEDS, seed_points=0.2), 1.5),
-    "15 models, 8 with seed SD 1, 3 seeds": (replace(THREE_SEEDS, seed_points=1), 5),
-    "15 models, all with seed SD 0.5, 3 seeds": (Simulated(15, 15, 3, 0.5), 3),
-    "6 models, 3 with seed SD 0.2, 3 seeds": (Simulated(6, 3, 3, 0.2), 1.5),
-    "6 models, 3 with seed SD 0.5, 2 seeds": (Simulated(6, 3, 2, 0.5), 3),
-    "2 models, 1 with seed SD 0.2, 3 seeds": (Simulated(2, 1, 3, 0.2), 1),
-    "2 models, 1 with seed SD 1, 3 seeds": (Simulated(2, 1, 3, 1), 3),
-    "2 models, 1 with seed SD 1, 5 seeds": (Simulated(2, 1, 5, 1), 3),
-    "15 models, macro-F1": (Simulated(metric="macro_f1"), 1),
-    "15 models, macro-F1, tiny classes": (
-        Simulated(rows=1000, class_sizes=TINY_CLASSES, metric="macro_f1"),
-        6,
-    ),
-    "6 models, 3 with seed SD 0.5, 3 seeds, macro-F1, tiny classes": (
-        Simulated(6, 3, 3, 0.5, rows=1000, class_sizes=TINY_CLASSES, metric="macro_f1"),
-        6,
-    ),
-    "6 models, 5 folds, fit SD 0.5": (Simulated(6, 6, 1, 0.5, folds=5), 3),
-    "6 models, 3 folds, fit SD 2": (Simulated(6, 6, 1, 2, folds=3), 8),
-    "15 models, 5 folds, fit SD 1.5": (Simulated(15, 15, 1, 1.5, folds=5), 6),
-    "2 trained models, 5 folds": (Trained(models=2), 15),
-    "2 trained models near chance, 5 folds": (Trained(models=2, gap=0.3), 20),
-    "6 trained models near chance, 5 folds, 10 draws": (Trained(gap=0.3, draws=10), 20),
-    "6 trained models, 5 folds": (Trained(), 20),
-    "6 trained models, 10 folds": (Trained(folds=10, scored_folds=10), 20),
-    "6 trained models, 5 folds, 10 draws": (Trained(draws=10), 20),
-    "6 trained models, 10 single splits": (Trained(draws=10, scored_folds=1), 20),
-}
-
-
-def rates(design: Simulated | Trained, trials: int, seed: int = 0) -> dict[str, float]:
-    """The share of trials in which each thing happened."""
-    rng = np.random.default_rng(seed)
-    results = [compare(design.records(rng)) for _ in range(trials)]
-    expected = np.mean([result.scores[0] for result in results])
-    outcomes = []
-    for result in results:
-        different = result.p_values < ALPHA
-        winner = result.scores.argmax()
-        low, high = result.intervals[0]
-        outcomes.append(
-            {
-                "winner": different[winner].any(),
-                "any pair": different.any(),
-                "first wins": different[0, -1] and result.scores[0] > result.scores[-1],
-                "covered": low <= expected <= high,
-            }
+    def judge(self, scratch: Path) -> tuple[list[Comparison], np.ndarray]:
+        """Each trial's comparison, and each model's true score: its mean on the other titles."""
+        comparisons, outside = [], []
+        for trial in self.experiment.outcomes(scratch):
+            entries = [
+                Entry([self._run(trial, model, repeat) for repeat in range(seeds)])
+                for model, seeds in enumerate(self.seeds)
+            ]
+            comparisons += rank_entries(entries, self.metric)
+            true = trial["true"][self.experiment.rows :]
+            outside.append(self._scores(true, trial["outside"]))
+        truth = np.mean(outside, axis=0)
+        return (
+            comparisons,
+            truth if self.experiment.models is real_models else truth * 0 + truth.mean(),
         )
-    return {name: float(np.mean([each[name] for each in outcomes])) for name in outcomes[0]}
+
+    def _scores(self, true: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        held_out = HeldOut(true, np.arange(len(true)), np.zeros(len(true), int), CLASSES, 0)
+        return Answers(held_out, predicted, self.metric).scores
+
+    def _run(self, trial: dict[str, np.ndarray], model: int, repeat: int) -> Run:
+        design, rows = self.experiment.design, self.experiment.rows
+        tested = np.flatnonzero(trial["folds"][repeat] >= 0)
+        true, predicted = trial["true"][tested], trial["predicted"][repeat, model, tested]
+        columns = {"label": true, "predicted": predicted, "fold": trial["folds"][repeat, tested]}
+        [score] = self._scores(true, predicted[None])
+        size = rows // 2 // FOLDS if design == "draws" else None
+        result = {
+            "model": str(model),
+            "provenance": {"settings": {"split.seed" if design == "splits" else "seed": repeat}},
+            "data": {
+                "name": "titles",
+                "fingerprint": "",
+                "test_fingerprint": str(tested[:99].tolist()),
+            }
+            | {"n_train": size or rows - len(tested), "n_valid": 0, "n_test": len(tested)},
+            "split": {
+                "seed_per_fold": design == "folds",
+                "train_size": size,
+            },
+            "folds": [{}] * FOLDS * (len(tested) == rows),
+            "metrics": {"test": {self.metric: score}},
+        }
+        return Run(result, pd.DataFrame(columns | {"group": tested}, copy=False))
+
+
+NOISY = Experiment(noisy_models, "folds", 500, 400)
+STEADY = Experiment(steady_models, "folds", 500, 400)
+SKEWED = Experiment(steady_models, "folds", 1000, 300, skewed=True)
+LARGE = Experiment(noisy_models, "folds", 10_000, 200, repeats=1)
+OLD = Experiment(noisy_models, "shared seed", 2000, 200)
+SMALL_SPLIT = Experiment(noisy_models, "split", 2000, 400, skewed=True)
+LARGE_SPLIT = Experiment(noisy_models, "split", 20_000, 300)
+SPLITS = Experiment(steady_models, "splits", 2000, 300, repeats=5)
+NOISY_DRAWS = Experiment(noisy_models, "draws", 6000, 300)
+STEADY_DRAWS = Experiment(steady_models, "draws", 6000, 300)
+EQUAL = [
+    Design("10 folds, 500 rows", NOISY, [1] * 15),
+    Design("10 folds, 10,000 rows", LARGE, [1] * 15),
+    Design("3 × 10 folds, 500 rows", NOISY, [3] * 15),
+    Design("3 × 10 folds, 500 rows", STEADY, [3] * 15),
+    Design("3 × 10 folds, 500 rows", STEADY, [3] * 2),
+    Design("1 to 3 × 10 folds, 500 rows", STEADY, [3, 3, 2, 1]),
+    Design("10 folds, 1,000 rows, macro-F1", SKEWED, [1] * 4),
+    Design("3 × 10 folds, 1,000 rows, macro-F1", SKEWED, [3] * 15),
+    Design("folds of version 0.1, 2,000 rows, 3 seeds", OLD, [3] * 15),
+    Design("5 splits, 2,000 rows", SPLITS, [5] * 4),
+    Design("200 test rows, 1 seed, macro-F1", SMALL_SPLIT, [1] * 15),
+    Design("200 test rows, 3 seeds, macro-F1", SMALL_SPLIT, [3] * 15),
+    Design("2,000 test rows, 1 seed", LARGE_SPLIT, [1] * 15),
+    Design("2,000 test rows, 2 seeds", LARGE_SPLIT, [2] * 15),
+    Design("2,000 test rows, 3 seeds", LARGE_SPLIT, [3] * 15),
+    Design("2,000 test rows, 3 seeds", LARGE_SPLIT, [3] * 2),
+    Design("300 labels, 3,000 test rows, 1 draw", STEADY_DRAWS, [1] * 4),
+    Design("300 labels, 3,000 test rows, 3 draws", STEADY_DRAWS, [3] * 4),
+    Design("300 labels, 3,000 test rows, 3 draws", NOISY_DRAWS, [3] * 15),
+]
+UNEQUAL = [
+    Design("500 rows, 3 seeds", Experiment(real_models, "folds", 500, 300), [3] * 4),
+    Design("2,000 rows, 3 seeds", Experiment(real_models, "folds", 2000, 200), [3] * 4),
+    Design("10,000 rows, 1 seed", Experiment(real_models, "folds", 10_000, 100, 1), [1] * 4),
+]
+
+
+def share(outcomes: Sequence[float]) -> str:
+    """The mean over trials in percent, with its standard error."""
+    return f"{100 * np.mean(outcomes):.1f} ± {100 * np.std(outcomes) / len(outcomes) ** 0.5:.1f}"
+
+
+def coverage(comparisons: Sequence[Comparison], truth: np.ndarray) -> list[str]:
+    """How often all the bounds hold at once, and how often an interval covers."""
+    bounds, intervals = [], []
+    for each in comparisons:
+        rows = [(row, truth[int(row.name)]) for row in each.rows]
+        bounds.append(all(truth.max() - true <= row.behind_at_most for row, true in rows))
+        intervals.append(np.mean([row.low <= true <= row.high for row, true in rows]))
+    return [share(bounds), share(intervals)]
+
+
+def equal_models(scratch: Path) -> Iterator[list[object]]:
+    for design in EQUAL:
+        comparisons, truth = design.judge(scratch)
+        worse = [any(row.differs for row in each.rows) for each in comparisons]
+        covered = coverage(comparisons, truth)[1]
+        models = f"{len(design.seeds)} {design.experiment.models.__name__.removesuffix('_models')}"
+        yield [design.name, models, len(comparisons), share(worse), covered]
+
+
+def unequal_models(scratch: Path) -> Iterator[list[object]]:
+    for design in UNEQUAL:
+        comparisons, truth = design.judge(scratch)
+        yield [
+            design.name,
+            f"all, {len(comparisons)} trials",
+            "",
+            "",
+            *coverage(comparisons, truth),
+        ]
+        pairs = combinations(np.argsort(-truth), 2)
+        for a, b in sorted(pairs, key=lambda pair: truth[pair[0]] - truth[pair[1]]):
+            found = [_found(each, a, b) for each in comparisons]
+            names, gap = f"{REAL_MODELS[a]} over {REAL_MODELS[b]}", 100 * (truth[a] - truth[b])
+            yield ["", names, f"{gap:.1f}", share(found), "", ""]
+
+
+def _found(comparison: Comparison, better: int, worse: int) -> bool:
+    names = [row.name for row in comparison.rows]
+    first, second = names.index(str(better)), names.index(str(worse))
+    return first < second and comparison.tests.p_values[first, second] < ALPHA
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
-    trials = parser.parse_args().trials
-    rows = []
-    for name, (design, lead) in DESIGNS.items():
-        equal = rates(design, trials)
-        ahead = rates(replace(design, lead=lead), trials // 4)
-        shares = [f"{equal[kind]:.1%}" for kind in ("winner", "any pair", "covered")]
-        rows.append([name, *shares, f"{ahead['first wins']:.0%} at a lead of {lead:g}"])
-    header = ["design", "false: against the winner", "false: any pair", "interval covers", "power"]
-    print(markdown_table(header, rows))
+    parser.add_argument("scratch", type=Path)
+    scratch = parser.parse_args().scratch
+    header = ["design", "equal models", "trials", "any called worse, %", "interval covers, %"]
+    print(markdown_table(header, equal_models(scratch)), end="\n\n", flush=True)
+    header = ["10 folds", "models", "true gap", "found, %", "bounds hold, %", "interval covers, %"]
+    print(markdown_table(header, unequal_models(scratch)))
 
 
 if __name__ == "__main__":

@@ -1,41 +1,19 @@
 import shutil
 import statistics
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from wenbench.comparison.winner import best_on_validation
+import wenbench as wenbench_api
+from wenbench.comparison.winner import best_run
 from wenbench.core.errors import UserError
-from wenbench.reporting.report import leaderboard, write_report
+from wenbench.reporting.report import leaderboard
 from wenbench.results import read_predictions, read_result, write_result
-
-
-@pytest.fixture
-def report(tmp_path, capsys, monkeypatch):
-    """The sweep's leaderboard.csv by name, with what was printed. The page has its own tests."""
-    monkeypatch.setattr("wenbench.reporting.report.as_html", lambda *_: "")
-
-    def write(**options):
-        write_report([tmp_path / "sweep"], tmp_path, **options)
-        table = pd.read_csv(tmp_path / "leaderboard.csv", index_col="name")
-        return table, capsys.readouterr().out
-
-    return write
 
 
 def accuracy(folder):
     return read_result(folder)["metrics"]["test"]["accuracy"]
-
-
-def test_it_ends_with_the_best_the_tied_and_the_cheapest_of_those(make_run, report):
-    make_run("cnn", 0.91, luck=0, fit=60)
-    make_run("svm", 0.905, luck=0, fit=2)
-    make_run("nb", 0.7, luck=0, fit=0.1)
-    table, out = report()
-    assert table["verdict"].to_dict() == {"cnn": "best", "svm": "tied", "nb": "worse"}
-    best, worse, tied, cheapest = out.splitlines()[-4:]
-    assert best.startswith("Best: cnn,") and worse.endswith(": nb.") and tied.endswith(": svm.")
-    assert cheapest.endswith("svm, at 2.60 s against 60.6 s.")
 
 
 def test_seeds_are_one_row_and_identical_seeds_have_no_spread(make_run, report):
@@ -51,27 +29,16 @@ def test_seeds_are_one_row_and_identical_seeds_have_no_spread(make_run, report):
 
 def test_a_models_setting_is_chosen_on_validation_and_all_are_shown(make_run, report, tmp_path):
     make_run("svm", 0.99, valid=0.8, settings={"model.C": 1})
-    chosen = make_run("svm", 0.7, valid=0.9, settings={"model.C": 10})
-    make_run("nb", 0.85)
+    make_run("svm", 0.7, valid=0.9, settings={"model.C": 10})
+    best = make_run("nb", 0.85)
     table, out = report()
     assert table["verdict"].to_dict() == {
         "nb": "best",
         "svm model.C=10": "worse",
         "svm model.C=1": "not chosen, better",
     }
-    assert "Best: nb," in out
-    assert best_on_validation(tmp_path / "sweep") == chosen
-
-
-@pytest.mark.parametrize(("folds", "costs_power"), [(None, False), (5, True)])
-def test_trying_more_settings_costs_power_only_where_validation_saw_test_rows(
-    make_run, report, folds, costs_power
-):
-    make_run("svm", 0.9, settings={"model.C": 1}, folds=folds)
-    make_run("nb", 0.75, folds=folds)
-    before = report()[0].loc["nb", "p_value"]
-    make_run("svm", 0.85, settings={"model.C": 2}, folds=folds)
-    assert (report()[0].loc["nb", "p_value"] > before) == costs_power
+    assert "Best: nb," in out and "yet significantly better on test: svm model.C=1." in out
+    assert best_run(tmp_path / "sweep").folder == best
 
 
 def test_rows_are_named_only_by_what_differs(make_run, report):
@@ -89,25 +56,22 @@ def test_different_test_sets_are_never_ranked_together(make_run, report, tmp_pat
     table, out = report()
     assert table["rank"].to_dict() == {"svm": 1, "nb": 2, "cnn": 1, "knn": 1}
     assert table["test_set"].nunique() == 3 and "not ranked together" in out
+    assert "on news, run cnn with split.seed=0" in out
     assert len(pd.read_csv(tmp_path / "pairs.csv")) == 1
     with pytest.raises(UserError, match="different data"):
-        best_on_validation(tmp_path / "sweep")
-
-
-def test_an_edited_corpus_is_not_taken_for_another_draw(make_run, report):
-    make_run()
-    folder = make_run(rows=500)
-    result = read_result(folder)
-    result["data"]["fingerprint"] = "edited"
-    write_result(folder, result)
-    assert report()[0]["repeats"].tolist() == ["1 run", "1 run"]
+        best_run(tmp_path / "sweep")
 
 
 def test_draws_give_each_setting_its_mean_and_spread(make_run, report):
     def draws(model, size):
         each = ({"data.per_class": size, "data.draw": draw} for draw in range(4))
         options = {"labels": ("I", "M"), "folds": 5}
-        return [accuracy(make_run(model, settings=settings, **options)) for settings in each]
+        folders = [make_run(model, settings=settings, **options) for settings in each]
+        for draw, folder in enumerate(folders):
+            result = read_result(folder)
+            result["data"]["fingerprint"] = f"{size} {draw}"
+            write_result(folder, result)
+        return list(map(accuracy, folders))
 
     scores = draws("svm", 400)
     draws("one_class_svm", 400)
@@ -120,7 +84,7 @@ def test_draws_give_each_setting_its_mean_and_spread(make_run, report):
     }
     assert table.loc["svm", "accuracy"] == pytest.approx(statistics.mean(scores))
     assert table.loc["svm", "accuracy_sd"] == pytest.approx(statistics.stdev(scores))
-    assert "4 draws, 5 folds" in out and "overlapping training" in out and "specificity" in out
+    assert "4 draws, 5 folds" in out and "Nadeau and Bengio" in out and "specificity" in out
 
 
 def test_ranking_by_macro_f1(make_run, report):
@@ -178,3 +142,72 @@ def test_runs_in_memory_give_the_same_table(make_run, report):
         )
     assert table.loc["cnn", "reason"] == "table"
     assert table.attrs["verdict"].startswith("Best: svm")
+
+
+def test_the_winner_is_taken_at_its_lowest_seed_whatever_the_seeds_score(make_run, tmp_path):
+    make_run("cnn", 0.95, seed=10, valid=0.7)
+    lowest = make_run("cnn", 0.85, seed=2, valid=0.6)
+    make_run("nb", 0.87, valid=0.99)
+    assert best_run(tmp_path / "sweep").folder == lowest
+
+
+@pytest.fixture
+def sweep(wenbench, small_corpus):
+    def train(*overrides):
+        arguments = (f"data.path={small_corpus}", "hydra.sweep.dir=sweep", *overrides)
+        return wenbench("train", "-m", *arguments).succeeded().out
+
+    return train
+
+
+def test_models_with_unequal_repeats_share_a_table_and_other_designs_are_named(sweep, report):
+    sweep("model=nb", "split.folds=3", "seed=0,1")
+    sweep("model=majority", "split.folds=3")
+    sweep("model=knn", "split.folds=null")
+    table, out = report()
+    assert table["repeats"].to_dict() == {
+        "nb": "2 repeats, 3 folds",
+        "majority": "3 folds",
+        "knn": "1 run",
+    }
+    assert table.loc["majority", "verdict"] == "worse"
+    assert "To compare knn with nb and majority on small, run knn with split.folds=3\n" in out
+
+
+def test_each_training_size_has_a_verdict_and_the_largest_predicts(sweep, wenbench, tmp_path):
+    out = sweep("model=nb,majority", "split.train_size=100,6", "split.test=120", "seed=0,1,2")
+    table = pd.read_csv(tmp_path / "sweep" / "leaderboard.csv")
+    assert table.groupby("test_set")["rank"].apply(list).to_dict() == {
+        "small split.train_size=6": [1, 2],
+        "small split.train_size=100": [1, 2],
+    }
+    assert set(table["repeats"]) == {"3 draws"}
+    assert out.count("Best: nb") == 2 and "From 6 to 100 labels, the accuracy of nb went" in out
+    assert "more labels are likely to help" in out
+    chosen = best_run(tmp_path / "sweep")
+    assert (chosen.setting("split.train_size"), chosen.setting("seed")) == (100, 0)
+    assert "Using nb, the best-ranked" in wenbench("predict", "sweep", "新闻").succeeded().err
+
+
+def test_runs_of_version_0_1_report_and_claim_nothing_from_a_shared_seed(report, tmp_path, caplog):
+    """Made by 0.1.0 from 90 of the bundled headlines, which are model-written."""
+    shutil.copytree(Path(__file__).parents[1] / "saved_runs" / "0.1.0", tmp_path / "sweep")
+    table, out = report()
+    assert table["verdict"].to_dict() == {
+        "nb": "best",
+        "random_forest": "tied",
+        "majority": "worse",
+    }
+    assert "No test is possible for random_forest" in out
+    pairs = pd.read_csv(tmp_path / "pairs.csv", index_col=["first", "second"])
+    assert pairs.loc[("random_forest", "majority"), "difference"] > 0.25
+    assert pairs.loc[("random_forest", "majority"), "p_value"] == 1
+    assert len(wenbench_api.load(tmp_path / "sweep").labels) == 3
+    assert "Using nb" in caplog.text
+
+
+def test_folds_that_shared_a_seed_are_tested_once_there_are_several_seeds(make_run, report):
+    make_run("nb", 0.6, folds=10)
+    for seed in range(3):
+        make_run("cnn", 0.9, folds=10, seed=seed)
+        assert report()[0].loc["nb", "verdict"] == ("worse" if seed else "tied")

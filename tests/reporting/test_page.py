@@ -46,7 +46,7 @@ def test_the_page_opens_offline_with_20_classes_and_15_models(make_run, tmp_path
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         shown = page.inner_text("body")
         for words in (
-            *("Best: model_", "against time", "F1 of each class", "Learning curves"),
+            *("Best: model_", "against time", "F1 of each class", "Training curves"),
             *("against model.C", "<i>国足</i>", "1,464", "3 rows have no label.", HOSTILE),
             *("wenbench train model=model_3", "wenbench 0.1.0", *CLASSES[:19]),
         ):

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from wenbench.cli.options import add_force
-from wenbench.core.errors import UserError
+from wenbench.core.errors import UserError, need_points
 from wenbench.results import RANKING_METRICS
 
 
@@ -23,6 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--metric", choices=RANKING_METRICS, help="what to rank by (the runs' rank_by)"
     )
     parser.add_argument(
+        "--margin",
+        type=float,
+        metavar="POINTS",
+        help="the loss of score that you would accept for a cheaper model (the runs' margin: 1)",
+    )
+    parser.add_argument("--baseline", metavar="NAME", help="also test every row against this one")
+    parser.add_argument(
+        "--predictions",
+        type=_named_file,
+        action="append",
+        default=[],
+        metavar="NAME=FILE",
+        help="add a row of answers made elsewhere, matched by id, row or text; may be repeated",
+    )
+    parser.add_argument(
         "--figures",
         choices=["svg", "pdf"],
         action="append",
@@ -35,7 +50,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from wenbench.reporting.report import write_report
 
+    if args.margin is not None:
+        need_points("--margin", args.margin)
     folders = [folder.expanduser() for folder in args.folders]
     out = args.output or (folders[0] if len(folders) == 1 else Path("outputs", "report"))
-    if not write_report(folders, out.expanduser(), args.metric, args.figures, args.force):
+    asked = {key: getattr(args, key) for key in ("margin", "baseline", "predictions")}
+    if not write_report(folders, out.expanduser(), args.metric, args.figures, args.force, **asked):
         raise UserError("None of these runs has a score, so there is nothing to compare.")
+
+
+def _named_file(typed: str) -> tuple[str, Path]:
+    name, _, file = typed.partition("=")
+    if not name.strip() or not file:
+        raise argparse.ArgumentTypeError(f"write NAME=FILE, as in gpt=answers.csv, not {typed}")
+    return name.strip(), Path(file).expanduser()

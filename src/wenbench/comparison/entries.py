@@ -11,24 +11,46 @@ from wenbench.comparison.runs import Problem, Run
 from wenbench.results import fold_spread, validation_score
 
 STAGES = ("features", "fit", "predict")
-REPEATS = ("seed", "split.seed", "data.draw")
+# The models of version 0.1 whose answers don't depend on the seed, with their usual solvers.
+_DETERMINISTIC = (
+    *("svm", "svm_weighted", "svm_rbf", "svm_poly", "one_class_svm", "logreg"),
+    *("nb", "weighted_nb", "knn", "majority", "weighted_sum"),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One model with one set of settings. Its runs are in the order of their seeds."""
+
     runs: list[Run]
-    settings: dict[str, Any]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.runs[0].settings
 
     @property
     def model(self) -> str:
         return self.runs[0].result["model"]
 
     @cached_property
-    def by_test_set(self) -> dict[str, list[Run]]:
+    def by_repeat(self) -> dict[tuple[str, int], list[Run]]:
+        """By test set and by the seed that drew the training set, if one did."""
         runs = defaultdict(list)
         for run in self.runs:
-            runs[run.test_set].append(run)
+            runs[run.test_set, run.repeat[0] if self.train_size else 0].append(run)
         return dict(sorted(runs.items()))
+
+    @property
+    def test_sets(self) -> list[str]:
+        return sorted({run.test_set for run in self.runs})
+
+    @property
+    def train_size(self) -> int | None:
+        return self.runs[0].result.get("split", {}).get("train_size")
+
+    @property
+    def outside(self) -> bool:
+        return self.runs[0].outside
 
     @property
     def folds(self) -> int:
@@ -37,20 +59,35 @@ class Entry:
     @property
     def parts(self) -> int:
         """How many held-out parts it was scored on."""
-        return self.folds * len(self.by_test_set)
+        return self.folds * len(self.test_sets)
+
+    @property
+    def repartitioned(self) -> bool:
+        """Whether its repeats are partitions of one and the same corpus into folds."""
+        return self.folds > 1 and len({run.corpus for run in self.runs}) == 1
+
+    @property
+    def untestable(self) -> bool:
+        """Version 0.1 gave all folds one seed, so that a lucky seed counts in every one."""
+        run = self.runs[0]
+        if self.folds == 1 or self.outside or run.result.get("split", {}).get("seed_per_fold"):
+            return False
+        random = self.approximate or any(v in ("sgd", "word2vec") for v in self.settings.values())
+        one_seed = all(len(runs) == 1 for runs in self.by_repeat.values())
+        return one_seed and (random or self.model not in _DETERMINISTIC)
 
     @cached_property
     def varies_by_seed(self) -> bool:
         return any(
-            not _same_answers(run, runs[0]) for runs in self.by_test_set.values() for run in runs
+            not _same_answers(run, runs[0]) for runs in self.by_repeat.values() for run in runs
         )
 
     @property
     def repeats(self) -> str:
         """What the runs repeat over. The spread is over the first that is named."""
-        seeds = max(map(len, self.by_test_set.values()))
+        seeds = max(map(len, self.by_repeat.values()))
         counts = {
-            "draws": len(self.by_test_set),
+            "repeats" if self.repartitioned else "draws": len(self.by_repeat),
             "folds": self.folds,
             "seeds" if self.varies_by_seed else "identical seeds": seeds,
         }
@@ -64,7 +101,7 @@ class Entry:
 
     def spread(self, metric: str) -> float | None:
         """The standard deviation over draws, or else over folds, or else over seeds."""
-        if len(self.by_test_set) > 1:
+        if len(self.by_repeat) > 1:
             values = self._by_draw(lambda run: run.result["metrics"]["test"].get(metric))
         elif self.folds > 1:
             return self.mean(lambda run: fold_spread(run.result).get(metric))
@@ -78,7 +115,9 @@ class Entry:
             lambda run: run.result["metrics"]["test"]["per_class"].get(label, {}).get("f1")
         )
 
-    def seconds(self, *stages: str) -> float:
+    def seconds(self, *stages: str) -> float | None:
+        if self.outside:
+            return None
         return fmean(
             sum(run.result["seconds"][stage] for stage in stages or STAGES) for run in self.runs
         )
@@ -96,9 +135,6 @@ class Entry:
     def approximate(self) -> bool:
         return any(run.result.get("approximate") for run in self.runs)
 
-    def best_run(self, metric: str) -> Run:
-        return max(self.runs, key=lambda run: validation_score(run.result, metric) or 0)
-
     def mean(self, value: Callable[[Run], float | None]) -> float | None:
         """Every draw weighs the same, however many seeds ran on it."""
         values = self._by_draw(value)
@@ -107,7 +143,7 @@ class Entry:
     def _by_draw(self, value: Callable[[Run], float | None]) -> list[float]:
         draws = (
             [each for each in map(value, runs) if each is not None]
-            for runs in self.by_test_set.values()
+            for runs in self.by_repeat.values()
         )
         return [fmean(values) for values in draws if values]
 
@@ -117,15 +153,14 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Entry], list[Problem]]:
     entries: dict[tuple[str, int], Entry] = {}
     versions: dict[tuple[str, Any], list[str]] = defaultdict(list)
     repeated = []
-    for run in sorted(runs, key=_repeat):
-        settings = _settings(run)
-        key = repr(sorted(item for item in settings.items() if item[1] is not None))
-        # The same settings on a corpus that has since changed are another entry, not a draw.
+    for run in sorted(runs, key=lambda run: (run.repeat, run.name)):
+        key = repr(sorted(item for item in run.settings.items() if item[1] is not None))
+        # The same settings on another corpus of the same name are another entry, not a draw.
         seen = versions[key, run.setting("data.draw")]
-        if (fingerprint := run.result["data"]["fingerprint"]) not in seen:
-            seen.append(fingerprint)
-        entry = entries.setdefault((key, seen.index(fingerprint)), Entry([], settings))
-        twins = (each for each in entry.runs if _repeat(each) == _repeat(run))
+        if run.corpus not in seen:
+            seen.append(run.corpus)
+        entry = entries.setdefault((key, seen.index(run.corpus)), Entry([]))
+        twins = (each for each in entry.runs if each.repeat == run.repeat)
         if twin := next((each for each in twins if _same_answers(each, run)), None):
             repeated.append(Problem(run.name, entry.model, "repeated", f"The same as {twin.name}."))
         else:
@@ -133,31 +168,5 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Entry], list[Problem]]:
     return [entries[key] for key in sorted(entries)], repeated
 
 
-def _repeat(run: Run) -> tuple[int, ...]:
-    return tuple(run.setting(key) or 0 for key in REPEATS)
-
-
 def _same_answers(first: Run, second: Run) -> bool:
     return first.predictions["predicted"].equals(second.predictions["predicted"])
-
-
-def _settings(run: Run) -> dict[str, Any]:
-    """What makes an entry. Where a corpus lies and which study ran it don't."""
-    provenance = run.result["provenance"]
-    settings: dict[str, Any] = {}
-    for key, value in provenance.get("settings", {}).items():
-        group, *path = key.split(".", 2)
-        if group == "data" and len(path) == 2:  # one setting with a value for each label
-            settings.setdefault(f"data.{path[0]}", {})[path[1]] = value
-        else:
-            settings[key] = value
-    settings |= provenance.get("choices", {})
-    settings |= {"model": run.result["model"], "data": run.result["data"]["name"]}
-    if str(settings.get("model.network")).endswith(f".{settings['model']}"):
-        del settings["model.network"]  # a user's class, which the run is named after
-    return {
-        key: value
-        for key, value in settings.items()
-        if key not in (*REPEATS, "data.path", "experiment", "rank_by")
-        and not key.endswith((".seed", ".random_state"))
-    }

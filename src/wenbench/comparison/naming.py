@@ -74,11 +74,7 @@ def spell(value: Any) -> str:
 
 
 def _overridden(entries: Sequence[Entry]) -> list[str]:
-    keys = {
-        override.partition("=")[0].lstrip("+~")
-        for entry in entries
-        for override in entry.runs[0].result["provenance"].get("overrides", [])
-    }
+    keys = {key for entry in entries for key in entry.runs[0].typed_keys}
     return sorted(keys, key=_plainest)
 
 

@@ -1,18 +1,20 @@
 """Ranking entries that were scored on the same test sets, and only those."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from wenbench.comparison.designs import by_model, comparable_groups
 from wenbench.comparison.entries import Entry
 from wenbench.comparison.naming import name_entries, name_test_sets
 from wenbench.comparison.runs import Run
 from wenbench.core.errors import UserError
 from wenbench.evaluation.answers import Answers, HeldOut
-from wenbench.evaluation.significance import ALPHA, compare
+from wenbench.evaluation.metrics import NO_LABEL
+from wenbench.evaluation.significance import ALPHA, Difference, Record, Significance, compare
 from wenbench.results import RANKING_METRICS
 
 
@@ -23,6 +25,8 @@ class Row:
     score: float
     low: float
     high: float
+    # With 95% confidence, how far it may be behind whichever row is truly best.
+    behind_at_most: float
     # Only the setting of each model that was best on validation has a rank.
     rank: int | None
     # A ranked row is tested against the best; any other against its model's ranked setting.
@@ -34,65 +38,85 @@ class Row:
     def differs(self) -> bool:
         return self.p_value is not None and self.p_value < ALPHA
 
+    @property
+    def standing(self) -> str:
+        """Against its rival: best, tied, worse or better."""
+        if self.rival is None:
+            return "best"
+        return "tied" if not self.differs else "worse" if self.lead < 0 else "better"
+
 
 @dataclass(frozen=True)
 class Comparison:
     title: str
     metric: str
     rows: list[Row]  # best first, each model's other settings after it
-    p_values: np.ndarray  # between the rows, in that order
+    tests: Significance  # of the rows, in that order
 
     @property
     def ranked(self) -> list[Row]:
         return [row for row in self.rows if row.rank]
 
+    @property
+    def entries(self) -> list[Entry]:
+        return [row.entry for row in self.rows]
+
+    def against_best(self, row: Row) -> Difference:
+        return self.tests.differences[0, self.rows.index(row)]
+
 
 def rank_entries(entries: Sequence[Entry], metric: str) -> list[Comparison]:
-    """One comparison for each set of test sets, the largest first."""
+    """One comparison for each group of entries that can be compared."""
     if metric not in RANKING_METRICS:
         raise UserError(f"Can't rank by {metric}. Choose {' or '.join(RANKING_METRICS)}.")
-    by_test_sets = defaultdict(list)
-    for entry in entries:
-        by_test_sets[tuple(entry.by_test_set)].append(entry)
-    groups = sorted(by_test_sets.values(), key=len, reverse=True)
+    groups = comparable_groups(entries)
     titles = name_test_sets([group[0] for group in groups])
     return [_rank(group, title, metric) for group, title in zip(groups, titles, strict=True)]
 
 
-def _rank(entries: Sequence[Entry], title: str, metric: str) -> Comparison:
-    by_test_set = [
-        _answers([entry.by_test_set[test_set] for entry in entries], metric)
-        for test_set in entries[0].by_test_set
-    ]
-    names = name_entries(entries)
-    settings = defaultdict(list)
-    for number in sorted(range(len(entries)), key=lambda n: -(entries[n].valid(metric) or 0)):
-        settings[entries[number].model].append(number)
-    # With folds or draws the choice is not blind: one's validation rows are another's test rows.
-    finalists = [numbers[0] for numbers in settings.values()] if entries[0].parts == 1 else []
-    result = compare(list(zip(*by_test_set, strict=True)), finalists)
-    models = sorted(settings.values(), key=lambda numbers: -round(result.scores[numbers[0]], 12))
+def paired_tests(entries: Sequence[Entry], metric: str) -> Significance:
+    """Test every pair of entries, which must share a repeat."""
+    by_test_set = defaultdict(list)
+    for number, entry in enumerate(entries):
+        for repeat, runs in entry.by_repeat.items():
+            by_test_set[runs[0].test_set].append((number, repeat, runs))
+    records: list[dict[Hashable, Answers]] = [{} for _ in entries]
+    for scored in by_test_set.values():
+        numbers, repeats, fits = zip(*scored, strict=True)
+        for number, repeat, answers in zip(numbers, repeats, _answers(fits, metric), strict=True):
+            records[number][repeat] = answers
+    return compare(
+        [Record(each, entry.untestable) for each, entry in zip(records, entries, strict=True)]
+    )
 
-    def row(number: int, rank: int | None, rival: int) -> Row:
-        low, high = result.intervals[number]
+
+def _rank(group: Sequence[Entry], title: str, metric: str) -> Comparison:
+    names = dict(zip(group, name_entries(group), strict=True))
+    models = by_model(group, metric)
+    entries = [entry for settings in models for entry in settings]
+    tests = paired_tests(entries, metric)
+
+    def row(entry: Entry, rank: int | None, rival_entry: Entry) -> Row:
+        number, rival = entries.index(entry), entries.index(rival_entry)
+        low, high = tests.intervals[number]
         return Row(
-            name=names[number],
-            entry=entries[number],
-            score=result.scores[number],
+            name=names[entry],
+            entry=entry,
+            score=tests.scores[number],
             low=low,
             high=high,
+            behind_at_most=tests.behind_at_most[number],
             rank=rank,
-            rival=None if rival == number else names[rival],
-            p_value=None if rival == number else float(result.p_values[number, rival]),
-            lead=result.scores[number] - result.scores[rival],
+            rival=None if rival == number else names[rival_entry],
+            p_value=None if rival == number else float(tests.p_values[number, rival]),
+            lead=tests.scores[number] - tests.scores[rival],
         )
 
     rows = []
     for rank, (chosen, *others) in enumerate(models, 1):
-        rows.append(row(chosen, rank, rival=models[0][0]))
-        rows.extend(row(other, None, rival=chosen) for other in others)
-    order = np.concatenate(models)
-    return Comparison(title, metric, rows, result.p_values[np.ix_(order, order)])
+        rows.append(row(chosen, rank, entries[0]))
+        rows.extend(row(other, None, chosen) for other in others)
+    return Comparison(title, metric, rows, tests)
 
 
 def _answers(entries_runs: Sequence[Sequence[Run]], metric: str) -> list[Answers]:
@@ -108,12 +132,19 @@ def _answers(entries_runs: Sequence[Sequence[Run]], metric: str) -> list[Answers
     predicted = [
         np.array([numbered(run.predictions["predicted"]) for run in runs]) for runs in entries_runs
     ]
-    groups, _ = first.predictions["group"].factorize()
+    # Runs of version 0.1 grouped only exact copies, so take the coarsest groups.
+    groups = min((runs[0].predictions["group"].factorize()[0] for runs in entries_runs), key=np.max)
     folds, each_fold = first.predictions["fold"].factorize()
     data = first.result["data"]
     if len(each_fold) > 1:
-        test_to_train = 1 / (len(each_fold) - 1)
+        test_to_train, rows = (
+            1 / (len(each_fold) - 1),
+            repr([first.corpus, len(true), groups.max()]),
+        )
     else:
-        test_to_train = data["n_test"] / (data["n_train"] + data["n_valid"])
-    held_out = HeldOut(true, groups, folds, len(numbers), test_to_train)
+        test_to_train, rows = data["n_test"] / (data["n_train"] + data["n_valid"]), first.test_set
+    drawn = bool(first.result.get("split", {}).get("train_size"))
+    held_out = HeldOut(
+        true, groups, folds, len(numbers), test_to_train, rows, drawn, numbers.get(NO_LABEL)
+    )
     return [Answers(held_out, each, metric) for each in predicted]

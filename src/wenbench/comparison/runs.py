@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SIGNS_OF_A_RUN = {RESULT_FILE, PREDICTIONS_FILE, ".hydra"}
+REPEATS = ("seed", "split.seed", "data.draw")
+# Where a corpus lies, which study ran it and how it is reported change no result.
+_INCIDENTAL = ("data.path", "experiment", "rank_by", "margin")
 _COMPARED = ("label", "predicted", "group", "fold")
 # What a finished run's result.json must hold.
 _SHAPE = {
@@ -45,6 +48,17 @@ class Run:
     predictions: pd.DataFrame  # from a folder, only the columns that comparing needs
     folder: Path | None = None
     name: str = ""
+    # Answers that were made elsewhere, whose cost is unknown.
+    outside: bool = False
+    finished: float = 0.0  # in seconds since 1970
+
+    @property
+    def corpus(self) -> str:
+        return self.result["data"]["fingerprint"]
+
+    @property
+    def repeat(self) -> tuple[int, ...]:
+        return tuple(self.setting(key) or 0 for key in REPEATS)
 
     @cached_property
     def test_set(self) -> str:
@@ -54,13 +68,39 @@ class Run:
             digest.update(self.predictions[column].factorize()[0].tobytes())
         return digest.hexdigest()
 
+    @property
+    def typed_keys(self) -> set[str]:
+        overrides = self.result["provenance"].get("overrides", [])
+        return {override.partition("=")[0].lstrip("+~") for override in overrides}
+
     def setting(self, key: str) -> Any:
         return self.result["provenance"].get("settings", {}).get(key)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Those that the runs of one entry share."""
+        provenance = self.result["provenance"]
+        settings: dict[str, Any] = {}
+        for key, value in provenance.get("settings", {}).items():
+            group, *path = key.split(".", 2)
+            if group == "data" and len(path) == 2:  # one setting with a value for each label
+                settings.setdefault(f"data.{path[0]}", {})[path[1]] = value
+            else:
+                settings[key] = value
+        settings |= provenance.get("choices", {})
+        settings |= {"model": self.result["model"], "data": self.result["data"]["name"]}
+        if str(settings.get("model.network")).endswith(f".{settings['model']}"):
+            del settings["model.network"]  # a user's class, which the run is named after
+        return {
+            key: value
+            for key, value in settings.items()
+            if key not in REPEATS + _INCIDENTAL and not key.endswith((".seed", ".random_state"))
+        }
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A job that is left out: failed, skipped, unfinished, damaged or repeated."""
+    """A job that is left out: failed, skipped, unfinished, damaged, repeated or superseded."""
 
     name: str
     model: str
@@ -69,20 +109,20 @@ class Problem:
 
 
 def load_runs(paths: Sequence[Path]) -> tuple[list[Run], list[Problem]]:
-    loaded = [_load(folder, name) for folder, name in find_runs(paths).items()]
+    loaded = [_load(folder, name) for folder, name in _find_runs(paths).items()]
     return (
         [each for each in loaded if isinstance(each, Run)],
         [each for each in loaded if isinstance(each, Problem)],
     )
 
 
-def asked_metric(results: Iterable[Result]) -> str:
-    """The `rank_by` that these runs were started with, if they agree on one."""
-    asked = {result["provenance"].get("settings", {}).get("rank_by") for result in results}
-    return "macro_f1" if asked == {"macro_f1"} else "accuracy"
+def last_asked(runs: Sequence[Run], key: str, default: Any) -> Any:
+    """A setting of the report, such as `rank_by`, as the last of `runs` was given it."""
+    asked = runs[-1].setting(key) if runs else None
+    return default if asked is None else asked
 
 
-def find_runs(paths: Sequence[Path]) -> dict[Path, str]:
+def _find_runs(paths: Sequence[Path]) -> dict[Path, str]:
     """Each run folder once, with a name that doesn't depend on where the folders lie."""
     found: dict[Path, tuple[Path, str]] = {}
     for path in paths:
@@ -106,7 +146,7 @@ def _walk(path: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
 
 
-def finished_result(folder: Path, name: str = "") -> Result | Problem:
+def _finished_result(folder: Path, name: str = "") -> Result | Problem:
     if not (folder / RESULT_FILE).exists():
         return Problem(name, "", "unfinished", "It was stopped, or is still running.")
     try:
@@ -121,7 +161,7 @@ def finished_result(folder: Path, name: str = "") -> Result | Problem:
 
 
 def _load(folder: Path, name: str) -> Run | Problem:
-    result = finished_result(folder, name)
+    result = _finished_result(folder, name)
     if isinstance(result, Problem):
         return result
     try:

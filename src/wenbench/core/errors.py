@@ -44,3 +44,8 @@ def need_whole(key: str, value: object, least: int, *others: object) -> None:
 def need_positive(key: str, value: object, *others: object) -> None:
     positive = isinstance(value, Real) and 0 < float(value) < math.inf
     need(positive or value in others, key, value, "a number above 0")
+
+
+def need_points(key: str, value: object) -> None:
+    number = isinstance(value, Real) and not isinstance(value, bool)
+    need(number and 0 <= value < 100, key, value, "a number of points, from 0 to under 100")

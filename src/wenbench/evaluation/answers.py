@@ -22,6 +22,11 @@ class HeldOut:
     classes: int
     # Rows scored by one fit, over the rows that the fit could use.
     test_to_train: float
+    # A name that is equal for the same rows in the same order, whatever their folds.
+    rows: str = ""
+    # Whether the training set is a draw from a larger pool, whose luck must be allowed for.
+    drawn: bool = False
+    no_label: int | None = None  # the number of the answers that are no class
 
     @cached_property
     def support(self) -> np.ndarray:
@@ -40,13 +45,15 @@ class HeldOut:
 
 
 class Answers:
-    """`predicted` has one row of class numbers for each seed; `metric` is accuracy or macro_f1."""
+    """`predicted` is class numbers, (seeds, rows); `metric` is accuracy or macro_f1."""
 
     def __init__(self, held_out: HeldOut, predicted: np.ndarray, metric: str) -> None:
         self.held_out, self.predicted, self.metric = held_out, predicted, metric
         self.right = predicted == held_out.true
         hits = np.array([np.bincount(held_out.true, each, held_out.classes) for each in self.right])
         calls = np.array([np.bincount(each, minlength=held_out.classes) for each in predicted])
+        if held_out.no_label is not None:
+            calls[:, held_out.no_label] = 0
         self._counts = np.array([hits.mean(axis=0), calls.mean(axis=0)])
         self._mean_right = self.right.mean(axis=0)
         if metric == "accuracy":
@@ -77,11 +84,15 @@ class Answers:
         return gain[true] * self.right - cost[self.predicted] - cost[true]
 
     @property
-    def unseen_variance(self) -> float:
-        """Half a row's variance for each class of macro-F1. It matters only for tiny classes."""
+    def pseudo_variance(self) -> float:
+        """What pseudo-counts add to a variance, since rows that all agree don't make it certain.
+
+        For accuracy, one disagreement each way (Bonett and Price 2012). For macro-F1, half a row of
+        each class, which matters only for tiny ones.
+        """
         if self.metric == "accuracy":
-            return 0.0
-        gain, _ = self._slopes(self._counts + 1)
+            return 2 / self.right.shape[1] ** 2
+        gain, _ = self._slopes(self._counts + (self.held_out.support > 0))
         return float(gain @ gain / 2)
 
     def _slopes(self, counts: np.ndarray) -> Slopes:

@@ -10,6 +10,8 @@ Labels: TypeAlias = Sequence[str] | np.ndarray | pd.Series
 # Fractions by name, with the nested `per_class` and `confusion`. An undefined one is None.
 Metrics: TypeAlias = dict[str, Any]
 
+# Stands for any answer that is none of the labels. It is a mistake, but not a class.
+NO_LABEL = "(no label)"
 ONE_CLASS = "predicts one class only"
 NO_BETTER_THAN_MAJORITY = "no better than majority"
 
@@ -79,7 +81,7 @@ def _from_confusion(confusion: np.ndarray, names: list[str]) -> Metrics:
         "f1": ratio(2 * hits, support + answers),
     }
     # A class that is neither in the rows nor ever predicted has no score to average.
-    present = np.flatnonzero(support + answers)
+    present = np.flatnonzero(support + answers * [name != NO_LABEL for name in names])
     chance = support @ answers
     above_chance = hits.sum() * total - chance
     spread = np.sqrt((total**2 - answers @ answers) * (total**2 - support @ support))

@@ -1,64 +1,114 @@
 """The leaderboard and its verdict for the terminal, for Markdown and for LaTeX."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from wenbench.comparison.findings import Findings
 from wenbench.comparison.ranking import Comparison
-from wenbench.comparison.runs import Problem
-from wenbench.reporting import tables, terminal
+from wenbench.reporting import methods, tables, terminal
+from wenbench.reporting.overall import overall_heading, overall_table
 from wenbench.reporting.text import latex, markdown, markdown_table
-from wenbench.reporting.verdict import design, method, named, verdict
+from wenbench.reporting.verdict import (
+    conclusion,
+    curve_heading,
+    curve_lines,
+    design,
+    mismatch_line,
+    named,
+    verdict_lines,
+)
 
-APART = "These runs were scored on different test sets, so they are not ranked together."
-UNITS = "Rates are in percent; ± is the standard deviation over what `runs` names first."
+APART = "These runs differ in their test sets or training sizes, so they are not ranked together."
+UNITS = (
+    "Rates are in percent; ± is the standard deviation over what the runs column names first. "
+    "Tied means not significantly different. Behind at most is how many points a row may be "
+    "behind the truly best one, with 95% confidence."
+)
 # LaTeX has a page's width to fit: the verdict is marked on the score, and flags go in notes.
 _NOT_PRINTED = ("#", "verdict", "valid", "features s", "predict s", "runs", "flags")
 
 
-def show_leaderboard(
-    comparisons: Sequence[Comparison], problems: Sequence[Problem], report: Path
-) -> None:
+def show_leaderboard(findings: Findings, report: Path) -> None:
     terminal.say()
     terminal.say(f"Report: {report}")
     alike = defaultdict(list)
-    for problem in problems:
+    for problem in findings.problems:
         alike[problem.status, problem.reason].append(problem.name)
     for (status, reason), (name, *others) in alike.items():
         more = f" and {len(others)} more" if others else ""
         terminal.say(f"{status}: {name}{more}: {reason}", "yellow")
-    if len(comparisons) > 1:
-        terminal.say()
-        terminal.say(APART, "bold")
-        terminal.show_table(tables.overview_table(comparisons), tables.WORDS, keys=2)
-    for comparison in comparisons:
-        terminal.say()
-        terminal.say(_heading(comparison), "bold")
+    if findings.mismatches:
+        _paragraph([APART], "bold")
+        terminal.show_table(tables.overview_table(findings.comparisons), tables.WORDS, keys=2)
+    for verdict in findings.verdicts:
+        comparison = verdict.comparison
+        _paragraph([_heading(comparison)], "bold")
         table = tables.leaderboard_table(comparison, without=["flags"])
         terminal.show_table(table, tables.WORDS, keys=2)
         for line in _flags(comparison):
             terminal.say(line, "yellow")
-        for line in method(comparison):
+        for line in (*methods.test_sentences(comparison), *methods.caveats(comparison)):
             terminal.say(line, "dim")
-        terminal.say()
-        for line in verdict(comparison):
-            terminal.say(line)
+        _paragraph(verdict_lines(verdict))
+        if verdict.against_baseline:
+            _paragraph([methods.baseline_note(verdict)], "dim")
+            terminal.show_table(tables.baseline_table(verdict))
+    _paragraph(list(map(mismatch_line, findings.mismatches)), "yellow")
+    for curve in findings.curves:
+        _paragraph([curve_heading(curve)], "bold")
+        terminal.show_table(tables.curve_table(curve))
+        _paragraph(curve_lines(curve))
+    for overall in findings.overall:
+        _paragraph([overall_heading(overall)], "bold")
+        terminal.show_table(overall_table(overall))
+        _paragraph(conclusion(overall))
 
 
-def as_markdown(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> str:
-    blocks = ["# Leaderboard", UNITS]
-    if len(comparisons) > 1:
-        blocks += [APART, markdown_table(*tables.overview_table(comparisons))]
-    if problems:
-        blocks += ["## Runs left out", markdown_table(*tables.problem_table(problems))]
-    for comparison in comparisons:
+def as_text(findings: Findings) -> str:
+    """Every conclusion, without the tables."""
+    blocks = [
+        *map(verdict_lines, findings.verdicts),
+        map(mismatch_line, findings.mismatches),
+        *map(curve_lines, findings.curves),
+        *map(conclusion, findings.overall),
+    ]
+    return "\n".join(line for block in blocks for line in block)
+
+
+def as_markdown(findings: Findings) -> str:
+    blocks, paragraphs = ["# Leaderboard", UNITS], []
+    for overall in findings.overall:
+        paragraphs.append(methods.overall_paragraph(overall))
+        blocks += [f"## {overall_heading(overall)}", markdown_table(*overall_table(overall))]
+        blocks += [_bullets(conclusion(overall)), markdown(paragraphs[-1])]
+    for curve in findings.curves:
+        blocks += [
+            f"## {markdown(curve_heading(curve))}",
+            markdown_table(*tables.curve_table(curve)),
+        ]
+        blocks += [_bullets(curve_lines(curve))]
+    if findings.mismatches:
+        blocks += [APART, _bullets(map(mismatch_line, findings.mismatches))]
+        blocks += [markdown_table(*tables.overview_table(findings.comparisons))]
+    if findings.problems:
+        blocks += ["## Runs left out", markdown_table(*tables.problem_table(findings.problems))]
+    for verdict in findings.verdicts:
+        comparison = verdict.comparison
+        paragraphs.append(methods.methods_paragraph(comparison))
         blocks += [
             f"## {markdown(_heading(comparison))}",
             markdown_table(*tables.leaderboard_table(comparison)),
             markdown_table(*tables.other_metrics_table(comparison)),
-            markdown(" ".join(method(comparison))),
-            "\n".join(f"- {markdown(line)}" for line in verdict(comparison)),
+            markdown(" ".join(methods.caveats(comparison))),
+            _bullets(verdict_lines(verdict)),
         ]
+        if verdict.against_baseline:
+            blocks += [markdown(methods.baseline_note(verdict))]
+            blocks += [markdown_table(*tables.baseline_table(verdict))]
+        blocks += ["### Methods", markdown(paragraphs[-1])]
+    if paragraphs:
+        blocks += ["## References", _bullets(methods.references(paragraphs))]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -68,6 +118,15 @@ def as_latex(comparisons: Sequence[Comparison]) -> str:
         "With graphicx, a wide table shrinks to fit."
     )
     return "\n\n".join([needs, *map(_latex_table, comparisons)]) + "\n"
+
+
+def _paragraph(lines: Sequence[str], style: str = "") -> None:
+    for line in ["", *lines] if lines else []:
+        terminal.say(line, style)
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {markdown(line)}" for line in lines)
 
 
 def _heading(comparison: Comparison) -> str:

@@ -1,20 +1,32 @@
 """report.html: one file with no script, which loads nothing from anywhere."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.naming import spell
-from wenbench.comparison.ranking import Comparison, Row
-from wenbench.comparison.runs import Problem, Run
+from wenbench.comparison.overall import Overall
+from wenbench.comparison.ranking import Row
+from wenbench.comparison.runs import Run
+from wenbench.comparison.verdict import Verdict
 from wenbench.core.errors import UserError
 from wenbench.core.wording import one_line
-from wenbench.reporting import documents, tables
+from wenbench.reporting import documents, methods, tables
 from wenbench.reporting.figures import catalogue
 from wenbench.reporting.mistakes import confident_mistakes
+from wenbench.reporting.overall import overall_heading, overall_table
 from wenbench.reporting.rendering import render
 from wenbench.reporting.summary import Table, class_table
-from wenbench.reporting.verdict import design, method, standing, verdict
+from wenbench.reporting.verdict import (
+    conclusion,
+    curve_heading,
+    curve_lines,
+    design,
+    mismatch_line,
+    standing,
+    verdict_lines,
+)
 from wenbench.results import read_predictions
 
 _MISTAKES_SHOWN = 15
@@ -22,8 +34,10 @@ _TERMS_SHOWN = 12
 _MOST_CLASSES = 100
 
 
-def as_html(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> str:
-    runs = [run for each in comparisons for row in each.rows for run in row.entry.runs]
+def as_html(findings: Findings) -> str:
+    comparisons, problems = findings.comparisons, findings.problems
+    entries = [entry for each in comparisons for entry in each.entries if not entry.outside]
+    runs = [run for entry in entries for run in entry.runs]
     provenances = [run.result["provenance"] for run in runs]
     versions = (each.get("versions", {}).items() for each in provenances)
     return render(
@@ -31,12 +45,16 @@ def as_html(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> s
         corpora=_once(run.result["data"]["name"] for run in runs),
         run_count=len(runs),
         words=tables.WORDS | {"text", "label", "predicted", "place", "class", "terms", ""},
+        units=documents.UNITS,
+        overall=list(map(_overall, findings.overall)),
+        curves=list(map(_curve, findings.curves)),
         apart=documents.APART,
-        overview=tables.overview_table(comparisons) if len(comparisons) > 1 else None,
+        mismatches=[one_line(mismatch_line(each)) for each in findings.mismatches],
+        overview=tables.overview_table(comparisons) if findings.mismatches else None,
         problems=tables.problem_table(problems) if problems else None,
         sections=[
-            _section(comparison, in_full=number < catalogue.MOST_COMPARISONS)
-            for number, comparison in enumerate(comparisons)
+            _section(verdict, in_full=number < catalogue.MOST_COMPARISONS)
+            for number, verdict in enumerate(findings.verdicts)
         ],
         swept=catalogue.swept_figures(comparisons),
         commands=_once(each["command"] for each in provenances if each.get("command")),
@@ -45,7 +63,25 @@ def as_html(comparisons: Sequence[Comparison], problems: Sequence[Problem]) -> s
     )
 
 
-def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
+def _overall(overall: Overall) -> dict[str, Any]:
+    paragraph = methods.overall_paragraph(overall)
+    return {
+        "heading": overall_heading(overall),
+        "lines": conclusion(overall),
+        "table": overall_table(overall),
+        "note": " ".join([paragraph, *methods.references([paragraph])]),
+    }
+
+
+def _curve(curve: LearningCurve) -> dict[str, Any]:
+    figure = catalogue.curve_figure(curve)
+    lines, table = curve_lines(curve), tables.curve_table(curve)
+    return {"heading": curve_heading(curve), "lines": lines, "table": table, "figure": figure}
+
+
+def _section(verdict: Verdict, in_full: bool) -> dict[str, Any]:
+    comparison = verdict.comparison
+    paragraph = methods.methods_paragraph(comparison)
     data = comparison.rows[0].entry.runs[0].result["data"]
     counts = {"training rows": data["n_train"], "validation rows": data["n_valid"]}
     counts |= {"test rows": data["n_test"], "classes": len(data["labels"]), **data["audit"]}
@@ -54,30 +90,34 @@ def _section(comparison: Comparison, in_full: bool) -> dict[str, Any]:
     return {
         "title": comparison.title,
         "design": design(comparison),
-        "verdict": verdict(comparison),
-        "method": method(comparison),
+        "verdict": verdict_lines(verdict),
+        "caveats": list(methods.caveats(comparison)),
+        "methods": paragraph,
+        "references": methods.references([paragraph]),
+        "baseline": verdict.against_baseline and tables.baseline_table(verdict),
+        "baseline_note": verdict.against_baseline and methods.baseline_note(verdict),
         "table": tables.leaderboard_table(comparison),
         "other_metrics": tables.other_metrics_table(comparison),
         "kinds": [standing(row, comparison) if row.rank else "other" for row in comparison.rows],
         "figures": list(catalogue.comparison_figures(comparison)) if in_full else [],
-        "details": [_details(row, comparison.metric) for row in featured],
+        "details": [_details(row) for row in featured],
         "left_out": len(comparison.rows) - len(featured),
         "audit": {name.replace("_", " "): _count(count) for name, count in counts.items()},
         "notes": _once(note for each in datas for note in each["notes"]),
     }
 
 
-def _details(row: Row, metric: str) -> dict[str, Any]:
-    run = row.entry.best_run(metric)
+def _details(row: Row) -> dict[str, Any]:
+    run = row.entry.runs[0]
     top_terms = list((run.result.get("top_terms") or {}).items())[:_MOST_CLASSES]
     return {
         "name": row.name,
         "run": one_line(run.name),
         "overrides": one_line(" ".join(run.result["provenance"].get("overrides", []))),
         "chosen": [f"{key}={spell(value)}" for key, value in run.result.get("chosen", {}).items()],
-        "confusion": catalogue.confusion_figure(row, metric),
+        "confusion": catalogue.confusion_figure(row),
         "classes": class_table(run.result["metrics"]["test"], _MOST_CLASSES),
-        "mistakes": _mistakes(run),
+        "mistakes": None if run.outside else _mistakes(run),
         "terms": {
             one_line(label): [(_term(term), weight) for term, weight in terms[:_TERMS_SHOWN]]
             for label, terms in top_terms

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from wenbench.comparison.entries import group_runs
-from wenbench.comparison.ranking import Comparison, rank_entries
-from wenbench.comparison.runs import Problem, Run, asked_metric, load_runs
+from wenbench.comparison.findings import Findings, find
+from wenbench.comparison.ranking import Comparison
+from wenbench.comparison.runs import Problem, Run, load_runs
+from wenbench.comparison.superseded import current_runs
 from wenbench.core.csv_files import write_csv
 from wenbench.core.files import Locked
 from wenbench.reporting import documents, tables
 from wenbench.reporting.destination import FIGURES_FOLDER, REPORT_FILE, report_destination
 from wenbench.reporting.figures.catalogue import save_figures
+from wenbench.reporting.overall import overall_frame
 from wenbench.reporting.page import as_html
-from wenbench.reporting.verdict import verdict
 from wenbench.results import Result
 
 
@@ -24,42 +25,46 @@ def write_report(
     metric: str | None = None,
     figures: Sequence[str] = (),
     force: bool = False,
+    margin: float | None = None,
+    baseline: str | None = None,
+    predictions: Sequence[tuple[str, Path]] = (),
 ) -> list[Comparison]:
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
     `figures` names the formats, svg or pdf, in which to save each figure as a file of its own.
-    `force` lets the files replace a user's.
+    `force` lets the files replace a user's. The other arguments are `find`'s.
     """
     runs, problems = load_runs(paths)
     corpora = {Path(str(run.setting("data.path"))) for run in runs}
-    destination = report_destination(paths, out, force, corpora)
-    entries, repeated = group_runs(runs)
-    comparisons = rank_entries(entries, metric or asked_metric(run.result for run in runs))
-    problems += repeated
+    destination = report_destination(paths, out, force, corpora | {file for _, file in predictions})
+    runs, superseded = current_runs(runs)
+    findings = find(runs, problems + superseded, metric, margin, baseline, predictions)
 
     try:
         with destination.writing() as stage:
-            _write_files(stage, comparisons, problems, figures)
+            _write_files(stage, findings, figures)
     except Locked:
-        documents.show_leaderboard(comparisons, problems, out / REPORT_FILE)
+        documents.show_leaderboard(findings, out / REPORT_FILE)
         raise
-    documents.show_leaderboard(comparisons, problems, out / REPORT_FILE)
-    return comparisons
+    documents.show_leaderboard(findings, out / REPORT_FILE)
+    return findings.comparisons
 
 
-def _write_files(
-    folder: Path, comparisons: list[Comparison], problems: list[Problem], figures: Sequence[str]
-) -> None:
+def _write_files(folder: Path, findings: Findings, figures: Sequence[str]) -> None:
     for name, text in {
-        "leaderboard.md": documents.as_markdown(comparisons, problems),
-        "leaderboard.tex": documents.as_latex(comparisons),
-        REPORT_FILE: as_html(comparisons, problems),
+        "leaderboard.md": documents.as_markdown(findings),
+        "leaderboard.tex": documents.as_latex(findings.comparisons),
+        REPORT_FILE: as_html(findings),
     }.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
-    write_csv(folder / "leaderboard.csv", tables.leaderboard_frame(comparisons, problems))
-    write_csv(folder / "pairs.csv", tables.pairs_frame(comparisons))
+    write_csv(folder / "leaderboard.csv", tables.leaderboard_frame(findings))
+    write_csv(folder / "pairs.csv", tables.pairs_frame(findings.comparisons))
+    if findings.overall:
+        write_csv(folder / "overall.csv", overall_frame(findings.overall))
+    if any(verdict.against_baseline for verdict in findings.verdicts):
+        write_csv(folder / "baseline.csv", tables.baseline_frame(findings.verdicts))
     if figures:
-        save_figures(comparisons, folder / FIGURES_FOLDER, figures)
+        save_figures(findings, folder / FIGURES_FOLDER, figures)
 
 
 def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFrame:
@@ -74,7 +79,7 @@ def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFr
             problems.append(Problem("", result["model"], result["status"], reason))
         else:
             runs.append(Run(result, rows))
-    comparisons = rank_entries(group_runs(runs)[0], asked_metric(run.result for run in runs))
-    frame = tables.leaderboard_frame(comparisons, problems)
-    frame.attrs["verdict"] = "\n".join(line for each in comparisons for line in verdict(each))
+    findings = find(runs, problems)
+    frame = tables.leaderboard_frame(findings)
+    frame.attrs["verdict"] = documents.as_text(findings)
     return frame.drop(columns="best_run", errors="ignore")

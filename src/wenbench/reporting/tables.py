@@ -8,10 +8,12 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from wenbench.comparison.entries import STAGES
+from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.comparison.runs import Problem
+from wenbench.comparison.verdict import Verdict
 from wenbench.reporting.summary import HEADLINE_METRICS, Table
-from wenbench.reporting.text import duration, file_size, metric_value, title
+from wenbench.reporting.text import bound, duration, file_size, metric_value, p_value, title
 from wenbench.reporting.verdict import interval, standing
 
 _Columns: TypeAlias = dict[str, Callable[[Row], str]]
@@ -22,16 +24,15 @@ _BRIEF = ("accuracy", "macro_f1", "kappa")
 _BRIEF_BINARY = ("accuracy", "macro_f1", "sensitivity", "specificity", "mcc", "roc_auc")
 
 
-def leaderboard_frame(
-    comparisons: Sequence[Comparison], problems: Sequence[Problem]
-) -> pd.DataFrame:
+def leaderboard_frame(findings: Findings) -> pd.DataFrame:
     """One line for each entry, and then one for each job without a score."""
+    comparisons = findings.comparisons
     metrics = _metrics([row for each in comparisons for row in each.rows], HEADLINE_METRICS)
     lines = [_numbers(row, each, metrics) for each in comparisons for row in each.rows]
     lines += [
         {"rank": None, "name": each.name or each.model, "model": each.model}
         | {"status": each.status, "reason": each.reason}
-        for each in problems
+        for each in findings.problems
     ]
     frame = pd.DataFrame(lines)
     counts = frame.columns.intersection(["rank", "runs", "model_bytes"])
@@ -40,13 +41,42 @@ def leaderboard_frame(
 
 def pairs_frame(comparisons: Sequence[Comparison]) -> pd.DataFrame:
     lines = [
-        (each.title, each.metric, first.name, second.name, first.score - second.score, p_value)
+        (each.title, each.metric, first.name, second.name, first.score - second.score, *p_values)
         for each in comparisons
         for (a, first), (b, second) in combinations(enumerate(each.rows), 2)
-        for p_value in [each.p_values[a, b]]
+        for p_values in [(each.tests.p_values[a, b], each.tests.raw_p_values[a, b])]
     ]
-    columns = ["test_set", "metric", "first", "second", "difference", "p_value"]
+    columns = ["test_set", "metric", "first", "second", "difference", "p_value", "raw_p_value"]
     return pd.DataFrame(lines, columns=columns)
+
+
+def baseline_frame(verdicts: Sequence[Verdict]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "test_set": verdict.comparison.title,
+            "metric": verdict.comparison.metric,
+            "name": test.row.name,
+            "baseline": test.baseline.name,
+            "difference": test.row.score - test.baseline.score,
+            "raw_p_value": test.raw_p_value,
+            "p_value": test.p_value,
+        }
+        for verdict in verdicts
+        for test in verdict.against_baseline
+    )
+
+
+def baseline_table(verdict: Verdict) -> Table:
+    lines = [
+        [
+            test.row.name,
+            f"{100 * (test.row.score - test.baseline.score):+.2f}",
+            p_value(test.raw_p_value),
+            p_value(test.p_value),
+        ]
+        for test in verdict.against_baseline
+    ]
+    return ["model", "difference", "raw p", "corrected p"], lines
 
 
 def leaderboard_table(comparison: Comparison, without: Sequence[str] = ()) -> Table:
@@ -57,8 +87,9 @@ def leaderboard_table(comparison: Comparison, without: Sequence[str] = ()) -> Ta
         "model": lambda row: row.name,
         title(metric): partial(_cell, metric),
         "95% interval": interval,
-        "p": lambda row: _p_value(row.p_value),
+        "p": lambda row: p_value(row.p_value),
         "verdict": lambda row: standing(row, comparison),
+        "behind at most": lambda row: bound(row.behind_at_most) if len(rows) > 1 else "",
     }
     if len(comparison.ranked) < len(rows):
         columns["valid"] = lambda row: metric_value(metric, row.entry.valid(metric))
@@ -78,7 +109,7 @@ def other_metrics_table(comparison: Comparison) -> Table:
         "model": lambda row: row.name,
         f"valid {title(metric)}": lambda row: metric_value(metric, row.entry.valid(metric)),
         **{title(name): partial(_cell, name) for name in others},
-        "size": lambda row: file_size(_model_bytes(row)),
+        "size": lambda row: "" if row.entry.outside else file_size(_model_bytes(row)),
     }
     return _table(columns, rows)
 
@@ -92,6 +123,15 @@ def overview_table(comparisons: Sequence[Comparison]) -> Table:
         for row in each.rows
     ]
     return ["test set", "model", *map(title, metrics), "runs"], sorted(lines)
+
+
+def curve_table(curve: LearningCurve) -> Table:
+    sizes = [each.entries[0].train_size for each in curve.comparisons]
+    lines = []
+    for model, rows in curve.by_model.items():
+        cells = {row.entry.train_size: _cell(curve.comparisons[0].metric, row) for row in rows}
+        lines.append([model, *(cells.get(size, "") for size in sizes)])
+    return ["model", *(f"{size:,}" for size in sizes)], lines
 
 
 def problem_table(problems: Sequence[Problem]) -> Table:
@@ -118,6 +158,7 @@ def _numbers(row: Row, comparison: Comparison, metrics: Sequence[str]) -> dict[s
         "verdict": standing(row, comparison),
         "p_value": row.p_value,
         "compared_with": row.rival,
+        "behind_at_most": row.behind_at_most,
         **{metric: entry.test(metric) for metric in metrics},
         **{f"{metric}_sd": entry.spread(metric) for metric in metrics},
         f"valid_{ranked_by}": entry.valid(ranked_by),
@@ -128,7 +169,7 @@ def _numbers(row: Row, comparison: Comparison, metrics: Sequence[str]) -> dict[s
         "test_set": comparison.title,
         "approximate": entry.approximate,
         "flags": "; ".join(entry.flags),
-        "best_run": entry.best_run(ranked_by).name,
+        "best_run": entry.runs[0].name,
         "status": "ok",
         "reason": "",
     }
@@ -153,7 +194,3 @@ def _seconds(stage: str, row: Row) -> str:
 
 def _model_bytes(row: Row) -> int:
     return round(row.entry.mean(lambda run: run.result.get("model_bytes")) or 0)
-
-
-def _p_value(p_value: float | None) -> str:
-    return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"

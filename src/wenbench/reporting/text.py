@@ -62,7 +62,24 @@ def metric_value(metric: str, value: float | None, spread: float | None = None) 
     return " ± ".join(f"{n:.3f}" if metric in _COEFFICIENTS else f"{100 * n:.2f}" for n in numbers)
 
 
-def duration(seconds: float) -> str:
+def points(fraction: float | None) -> str:
+    return "" if fraction is None else f"{100 * fraction:.2f}"
+
+
+def bound(fraction: float | None) -> str:
+    return "unknown" if fraction == 1 else points(fraction)
+
+
+def p_value(p: float | None) -> str:
+    """Never rounded across 0.05."""
+    if p is None:
+        return ""
+    return "<0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
     return f"{seconds:.{3 if seconds < 0.1 else 2 if seconds < 10 else 1}f}"
 
 

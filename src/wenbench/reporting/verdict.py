@@ -1,111 +1,203 @@
-"""What a comparison found, and how, in plain words."""
+"""Findings in plain words. Each sentence stands whole, so that it can be translated."""
 
-from math import comb
+from collections.abc import Iterator, Sequence
 
+from wenbench.comparison.findings import LearningCurve, Mismatch
+from wenbench.comparison.naming import spell
+from wenbench.comparison.overall import FEWEST_CORPORA_TO_TEST, Overall
 from wenbench.comparison.ranking import Comparison, Row
-from wenbench.reporting.text import duration, listing, metric_value, title
+from wenbench.comparison.verdict import Remedy, Verdict
+from wenbench.evaluation.significance import ALPHA
+from wenbench.reporting.text import duration, listing, metric_value, points, title
 
 _MOST_NAMED = 12
 
 
-def verdict(comparison: Comparison) -> list[str]:
-    """Which model is best, which can't be told from it, and which of those is cheapest."""
-    best, *others = comparison.ranked
-    metric = comparison.metric
-    score = f"{title(metric)} {metric_value(metric, best.score)}% (95% interval {interval(best)})"
-    warnings = [f"Warning about {best.name}: {flag}." for flag in best.entry.flags]
-    if warnings and metric == "accuracy" and len(comparison.rows) > 1:
-        warnings.append(
+def verdict_lines(verdict: Verdict) -> list[str]:
+    """Which model is best, how the others stand to it, and what is still open."""
+    comparison = verdict.comparison
+    best = comparison.rows[0]
+    lines = [_best(comparison), *_rivals(verdict), *_unchosen(comparison)]
+    if verdict.remedy:
+        lines.extend(_remedy(verdict.remedy, best))
+    if verdict.undecided and best.behind_at_most <= verdict.margin:
+        lines.append(
+            f"Meanwhile {best.name} is a safe choice: with 95% confidence it is at most "
+            f"{points(best.behind_at_most)} points behind any other."
+        )
+    if cheaper := verdict.cheaper:
+        bound, ours = points(cheaper.behind_at_most), duration(cheaper.entry.seconds())
+        lines.append(
+            f"Recommended as cheaper: {cheaper.name}, which takes {ours} s against "
+            f"{duration(best.entry.seconds())} s and is at most {bound} points behind."
+        )
+    lines += [f"Warning about {best.name}: {flag}." for flag in best.entry.flags]
+    unequal = best.entry.flags and not best.entry.outside and comparison.metric == "accuracy"
+    if unequal and len(comparison.rows) > 1:
+        lines.append(
             "With unequal classes, rank by macro-F1: wenbench report DIR --metric macro_f1"
-        )
-    if len(comparison.rows) == 1:
-        return [f"{best.name} has {score}. Nothing else was scored on these rows.", *warnings]
-    if not others:
-        tied = [row for row in comparison.rows[1:] if not row.differs]
-        chosen = f"Best on validation: {best.name}, with test {score}."
-        if best.entry.valid(metric) is None:
-            chosen = f"Without validation scores no setting is best. {best.name} has {score}."
-        return [chosen, *_ties(best, tied), *warnings]
-    tied = [row for row in others if not row.differs]
-    worse = [row for row in others if row.differs]
-    really_worse = [f"Worse by more than chance: {named(worse)}."] if worse else []
-    return [f"Best: {best.name}, with {score}.", *really_worse, *_ties(best, tied), *warnings]
-
-
-def standing(row: Row, comparison: Comparison) -> str:
-    if row.rival is None:
-        return "best" if len(comparison.rows) > 1 else ""
-    outcome = "tied" if not row.differs else "worse" if row.lead < 0 else "better"
-    return outcome if row.rank else f"not chosen, {outcome}"
-
-
-def interval(row: Row) -> str:
-    return f"{100 * row.low:.2f} to {100 * row.high:.2f}"
-
-
-def design(comparison: Comparison) -> str:
-    """What the rows were scored on."""
-    entry = comparison.rows[0].entry
-    rows = f"{entry.runs[0].result['data']['n_test']:,} "
-    rows += f"rows pooled from {entry.folds} folds" if entry.folds > 1 else "test rows"
-    return rows if len(entry.by_test_set) == 1 else f"{len(entry.by_test_set)} draws of {rows}"
-
-
-def method(comparison: Comparison) -> list[str]:
-    """The tests that were used, and what they don't cover."""
-    entries = [row.entry for row in comparison.rows]
-    # A corpus's own note, such as that it is only a sample, goes wherever its scores do.
-    notes = entries[0].runs[0].result["data"]["notes"]
-    lines = [note for note in notes if note == entries[0].settings.get("data.note")]
-    if len(entries) == 1:
-        return lines
-    parts = entries[0].parts
-    if parts > 1:
-        test, unseeded = "a paired t-test corrected for overlapping training sets", []
-    else:
-        test = "McNemar's exact test"
-        if any(entry.varies_by_seed for entry in entries):
-            test += ", or a paired t-test over rows and seeds where seeds differ"
-        if comparison.metric != "accuracy":
-            test = f"each row's share in {title(comparison.metric)}, weighed by {test}"
-        unseeded = [entry for entry in entries if len(entry.runs) == 1]
-    ranked = len(comparison.ranked)
-    pairs = comb(ranked if parts == 1 < ranked else len(entries), 2)
-    corrected = f", Holm-corrected over all {pairs:,} pairs" if pairs > 1 else ""
-    lines.append(f"p is from {test}{corrected}; under 0.05 counts as a difference.")
-    if ranked < len(entries):
-        lines.append(
-            "Each model is ranked by its setting that was best on validation. Its other settings "
-            "are tested against that one, corrected over all pairs of rows."
-        )
-        if any(entry.valid(comparison.metric) is None for entry in entries):
-            lines.append("Where there is no validation score, the first setting stands in.")
-    if 1 < parts < 5:
-        lines.append(
-            f"Only large differences show over {parts} folds or draws. Use 10 to see more."
-        )
-    if unseeded:
-        lines.append(
-            "A row with one run is judged as that one fit. "
-            "For networks and forests, add seed=0,1,2 to allow for the luck of training."
         )
     return lines
 
 
-def _ties(best: Row, tied: list[Row]) -> list[str]:
-    if not tied:
-        return [f"Nothing is tied with the best, which took {duration(best.entry.seconds())} s."]
-    cheapest = min([best, *tied], key=lambda row: row.entry.seconds())
-    cost = f"{duration(cheapest.entry.seconds())} s"
-    if cheapest is not best:
-        cost += f" against {duration(best.entry.seconds())} s"
-    return [
-        f"Can't be told from the best on this data: {named(tied)}.",
-        f"Cheapest of the best and those tied with it: {cheapest.name}, at {cost}.",
+def _best(comparison: Comparison) -> str:
+    best, metric = comparison.rows[0], title(comparison.metric)
+    name, score, reach = best.name, metric_value(comparison.metric, best.score), interval(best)
+    if len(comparison.rows) == 1:
+        return (
+            f"{name} has {metric} {score}% (95% interval {reach}). "
+            "Nothing else was scored on these rows."
+        )
+    if len(comparison.ranked) > 1:
+        return f"Best: {name}, with {metric} {score}% (95% interval {reach})."
+    if best.entry.valid(comparison.metric) is None:
+        return (
+            "Without validation scores no setting is best. "
+            f"{name} has {metric} {score}% (95% interval {reach})."
+        )
+    return f"Best on validation: {name}, with test {metric} {score}% (95% interval {reach})."
+
+
+def _rivals(verdict: Verdict) -> Iterator[str]:
+    best, margin = verdict.comparison.rows[0], f"{100 * verdict.margin:g}"
+    if verdict.worse:
+        yield f"Significantly worse: {named(verdict.worse)}."
+    if verdict.tied:
+        yield f"Not significantly different from the best: {named(verdict.tied)}."
+    if verdict.untested:
+        old = [row for row in [best, *verdict.untested] if row.entry.untestable]
+        yield (
+            f"No test is possible for {named(old)}: wenbench 0.1 gave all folds one seed, whose "
+            "luck can't be measured. Run the sweep again."
+        )
+    if verdict.close:
+        yield f"Within the {margin}-point margin, with 95% confidence: {named(verdict.close)}."
+    for row in verdict.undecided[:1]:
+        if row.behind_at_most < 1:
+            yield (
+                f"The data can't decide between {best.name} and {row.name}: {row.name} may be up "
+                f"to {points(row.behind_at_most)} points behind, which is more than the "
+                f"{margin}-point margin."
+            )
+
+
+def _unchosen(comparison: Comparison) -> Iterator[str]:
+    others = [row for row in comparison.rows if not row.rank]
+    if better := [row for row in others if row.standing == "better"]:
+        yield f"Not chosen on validation, yet significantly better on test: {named(better)}."
+    if len(comparison.ranked) > 1 and (tied := [row for row in others if row.standing == "tied"]):
+        yield f"Not significantly different from their model's chosen setting: {named(tied)}."
+
+
+def _remedy(remedy: Remedy, best: Row) -> Iterator[str]:
+    entry, repeats = remedy.row.entry, remedy.repeats
+    rows = f"{int(float(f'{remedy.more_rows:.2g}')):,}"
+    if not remedy.more_rows:
+        typed = f"{remedy.key}={','.join(map(str, range(repeats)))}"
+        yield f"If the gap stays as it is, {repeats} repeats could decide: {typed}"
+    elif repeats:
+        yield (
+            f"If the gap stays as it is, about {rows} more test rows and {repeats} seeds in all "
+            "could decide."
+        )
+    elif entry.folds > 1:
+        yield f"If the gap stays as it is, about {rows} more labelled rows could decide."
+    else:
+        yield f"If the gap stays as it is, about {rows} more test rows could decide."
+    if entry.folds == 1 and not entry.train_size and not (entry.outside or best.entry.outside):
+        yield "Cross-validation would test every row that you have: split.folds=10"
+
+
+def mismatch_line(mismatch: Mismatch) -> str:
+    ours, theirs = named(mismatch.comparison.rows), named(mismatch.reference.rows)
+    corpus = mismatch.comparison.entries[0].settings["data"]
+    if mismatch.edited:
+        return f"{corpus} has changed. To compare {ours} with {theirs}, run {ours} again."
+    if not mismatch.settings:
+        return f"{corpus} was split in two ways. To compare {ours} with {theirs}, run them again."
+    typed = " ".join(
+        f"{key}={','.join(map(spell, values))}" for key, values in mismatch.settings.items()
+    )
+    return f"To compare {ours} with {theirs} on {corpus}, run {ours} with {typed}"
+
+
+def curve_heading(curve: LearningCurve) -> str:
+    corpus, metric = curve.last.entry.settings["data"], title(curve.comparisons[0].metric)
+    return f"Learning curve on {corpus}: {metric} by the number of labels"
+
+
+def curve_lines(curve: LearningCurve) -> list[str]:
+    last, before, metric = curve.last, curve.before, curve.comparisons[0].metric
+    if before is None or curve.p_value is None:
+        return []
+    step = (
+        f"From {before.entry.train_size:,} to {last.entry.train_size:,} labels, the "
+        f"{title(metric)} of {last.name} went from {metric_value(metric, before.score)}% to "
+        f"{metric_value(metric, last.score)}%."
+    )
+    if curve.p_value < ALPHA and last.score > before.score:
+        return [step, "That is a significant gain, so more labels are likely to help."]
+    return [step, "That is no significant gain, so the data doesn't show that more labels help."]
+
+
+def conclusion(overall: Overall) -> list[str]:
+    """Which model is best over several corpora, and how sure that is."""
+    if not overall.complete:
+        return ["No model was scored on every corpus, so none is best overall."]
+    leader, *others = overall.complete
+    name, count = leader.model, len(overall.comparisons)
+    lines = [
+        f"Best overall: {name}, with a mean gap to the best of {points(leader.mean_gap)} points "
+        f"and a mean rank of {leader.mean_rank:.2f} over {count} corpora."
     ]
+    corpora = zip(overall.comparisons, leader.rows, strict=True)
+    if lost := [each.title for each, row in corpora if row and row.differs]:
+        lines.append(f"It is significantly worse than the best on {listing(lost)}.")
+    else:
+        lines.append("On each corpus it is the best, or not significantly different from the best.")
+    if close := [e.model for e in others if not any(row and row.differs for row in e.rows)]:
+        lines.append(f"Not significantly worse than the best on any corpus: {listing(close)}.")
+    if others and count < FEWEST_CORPORA_TO_TEST:
+        lines.append(
+            "This holds for these corpora only: "
+            f"a test of which is better in general needs at least {FEWEST_CORPORA_TO_TEST}."
+        )
+    else:
+        if worse := [each.model for each in others if each.differs]:
+            lines.append(f"Significantly worse over the corpora: {listing(worse)}.")
+        if tied := [each.model for each in others if not each.differs]:
+            lines.append(f"Not significantly different from it over the corpora: {listing(tied)}.")
+    if partial := [each.model for each in overall.standings if each.mean_gap is None]:
+        lines.append(f"Not scored on every corpus, and so without a mean: {listing(partial)}.")
+    return lines
 
 
-def named(rows: list[Row]) -> str:
+def standing(row: Row, comparison: Comparison) -> str:
+    if len(comparison.rows) == 1:
+        return ""
+    return row.standing if row.rank else f"not chosen, {row.standing}"
+
+
+def interval(row: Row) -> str:
+    return f"{points(row.low)} to {points(row.high)}"
+
+
+def design(comparison: Comparison) -> str:
+    """What the rows were scored on."""
+    entry = max(comparison.entries, key=lambda entry: len(entry.by_repeat))
+    rows, repeats = entry.runs[0].result["data"]["n_test"], len(entry.test_sets)
+    if entry.train_size:
+        return f"{rows:,} test rows, trained on {entry.train_size:,} labels"
+    if entry.folds == 1:
+        return f"{rows:,} test rows" if repeats == 1 else f"{repeats} draws of {rows:,} test rows"
+    if repeats == 1:
+        return f"{rows:,} rows pooled from {entry.folds} folds"
+    if entry.repartitioned:
+        return f"{rows:,} rows pooled from {entry.folds} folds, repeated {repeats} times"
+    return f"{repeats} draws of {rows:,} rows pooled from {entry.folds} folds"
+
+
+def named(rows: Sequence[Row]) -> str:
     names = [row.name for row in rows]
     if len(names) > _MOST_NAMED + 2:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.naming import describe, telling_keys
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.core.files import atomic, safe_name
@@ -59,21 +60,27 @@ def comparison_figures(comparison: Comparison) -> Iterator[Figure]:
         yield Figure(
             "cost",
             f"Test {title(metric)} against time",
-            charts.cost(rows, metric),
+            charts.cost([row for row in rows if not row.entry.outside], metric),
             f"Time is features, fitting and prediction together.{some}",
         )
     yield Figure("classes", "F1 of each class", _class_heatmap(rows), some)
     if len(rows) > 1:
         yield Figure("pairs", "Every pair", _pair_heatmap(comparison, rows), some)
-    curves = {row.name: row.entry.best_run(metric).result.get("curves") or {} for row in rows}
+    curves = {row.name: row.entry.runs[0].result.get("curves") or {} for row in rows}
     if curves := {name: each for name, each in curves.items() if each}:
-        note = "Of each row's run that was best on validation."
-        yield Figure("curves", "Learning curves", charts.curves(curves), note)
+        note = "Of each row's run with the lowest seed."
+        yield Figure("curves", "Training curves", charts.curves(curves), note)
 
 
-def confusion_figure(row: Row, metric: str) -> Figure:
-    confusion = row.entry.best_run(metric).result["metrics"]["test"]["confusion"]
+def confusion_figure(row: Row) -> Figure:
+    confusion = row.entry.runs[0].result["metrics"]["test"]["confusion"]
     return Figure(f"confusion_{safe_name(row.name)}", "Confusion", confusion_heatmap(confusion))
+
+
+def curve_figure(curve: LearningCurve) -> Figure:
+    chart = charts.learning_curve(curve.by_model, curve.comparisons[0].metric)
+    name = safe_name(f"learning_curve_{curve.last.entry.settings['data']}")
+    return Figure(name, "Would more labels help?", chart, "Bars are 95% intervals.")
 
 
 def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
@@ -87,11 +94,12 @@ def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
         (corpus, key, lines)
         for corpus, rows in by_corpus.items()
         for key, lines in _lines(rows, metric).items()
+        if key != "split.train_size"  # which has its learning curve
     ]
     figures = []
     for corpus, key, lines in swept[:_MOST_SWEPT]:
         note = "Choose a setting by its validation score. Bars are 95% intervals."
-        if len({tuple(row.entry.by_test_set) for rows in lines.values() for row in rows}) > 1:
+        if len({tuple(row.entry.test_sets) for rows in lines.values() for row in rows}) > 1:
             note += " These points come from different test sets."
         chart = charts.swept(key, dict(list(lines.items())[:MOST_ROWS]), metric)
         heading = f"{corpus}: {title(metric)} against {key}"
@@ -99,11 +107,13 @@ def swept_figures(comparisons: Sequence[Comparison]) -> list[Figure]:
     return figures
 
 
-def save_figures(comparisons: Sequence[Comparison], folder: Path, formats: Sequence[str]) -> None:
-    files = [(figure.name, figure) for figure in swept_figures(comparisons)]
+def save_figures(findings: Findings, folder: Path, formats: Sequence[str]) -> None:
+    comparisons = findings.comparisons
+    overviews = [*map(curve_figure, findings.curves), *swept_figures(comparisons)]
+    files = [(figure.name, figure) for figure in overviews]
     for number, comparison in enumerate(comparisons, 1):
         prefix = f"{number}_" if len(comparisons) > 1 else ""
-        confusions = [confusion_figure(row, comparison.metric) for row in featured(comparison)]
+        confusions = [confusion_figure(row) for row in featured(comparison)]
         figures = [*comparison_figures(comparison), *confusions]
         files += [(prefix + figure.name, figure) for figure in figures]
     for name, figure in files:
@@ -152,14 +162,14 @@ def _class_heatmap(rows: Sequence[Row]) -> Heatmap:
 def _pair_heatmap(comparison: Comparison, rows: Sequence[Row]) -> Heatmap:
     names = [row.name for row in rows]
     shown = [number for number, row in enumerate(comparison.rows) if row.name in names]
-    real = comparison.p_values[np.ix_(shown, shown)] < ALPHA
+    real = comparison.tests.p_values[np.ix_(shown, shown)] < ALPHA
     scores = np.array([row.score for row in rows])
     leads = 100 * (scores[:, None] - scores)
     cells = [
         ["" if a == b else f"{lead:+.2f}" for b, lead in enumerate(line)]
         for a, line in enumerate(leads)
     ]
-    caption = "row minus column, in points; dark: really better, light: really worse, plain: tied"
+    caption = "row minus column, in points; dark: significantly better, light: significantly worse"
     numbers = [str(number) for number in range(1, len(rows) + 1)]
     numbered = [f"{name} ({number})" for name, number in zip(names, numbers, strict=True)]
     shades = real * np.where(leads > 0, 0.85, 0.2)

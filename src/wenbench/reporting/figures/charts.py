@@ -46,7 +46,7 @@ def cost(rows: Sequence[Row], metric: str) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         for number, row in enumerate(rows):
-            seconds = max(row.entry.seconds(), 1e-3)
+            seconds = max(row.entry.seconds() or 0, 1e-3)
             axes.plot([seconds] * 2, [100 * row.low, 100 * row.high], color="#c9d0d9", zorder=1)
             axes.plot(seconds, 100 * row.score, linestyle="", **_style(number, row.name))
         _logarithmic(axes)
@@ -76,6 +76,23 @@ def curves(by_row: Mapping[str, Mapping[str, list[Any]]]) -> Chart:
         panels[across - 1].legend(handles=list(lines.values()), **_LEGEND)
 
     return Chart(draw, 4.4 * across, 3 * down)
+
+
+def learning_curve(by_model: Mapping[str, Sequence[Row]], metric: str) -> Chart:
+    def draw(figure: Figure) -> None:
+        axes, ticks = figure.subplots(), set()
+        for number, (model, rows) in enumerate(by_model.items()):
+            sizes, style = [row.entry.train_size or 0 for row in rows], _style(number, model)
+            scores, low, high = 100 * np.array([(r.score, r.low, r.high) for r in rows]).T
+            axes.plot(sizes, scores, **style)
+            axes.vlines(sizes, low, high, color=style["color"], alpha=0.3)
+            ticks.update(sizes)
+        _logarithmic(axes)
+        axes.set_xticks(sorted(ticks))
+        axes.set(xlabel="labelled rows", ylabel=f"test {title(metric)} (%)")
+        axes.legend(**_LEGEND)
+
+    return Chart(draw, 6, 3.6)
 
 
 def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
