@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from wenbench.core.version import VERSION
+
 if TYPE_CHECKING:
     from wenbench.api import compare as compare
     from wenbench.api import train as train
@@ -25,6 +27,7 @@ _HOMES = {
     "train": "api",
 }
 __all__ = list(_HOMES)
+__version__ = VERSION
 
 
 def __getattr__(name: str) -> Any:

@@ -37,6 +37,10 @@ class Provenance(TypedDict, total=False):
     command: str
     versions: dict[str, str]
     job_key: str
+    inputs_key: (
+        str  # changes with the corpus's files, the files that the config names, and the code
+    )
+    finished: str  # in ISO 8601, UTC
 
 
 class DataSummary(TypedDict):

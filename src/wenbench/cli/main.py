@@ -6,10 +6,10 @@ import gc
 import importlib
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 from typing import NoReturn
 
 from wenbench.core.errors import UserError
+from wenbench.core.version import VERSION
 from wenbench.launch import console
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is called.
@@ -74,7 +74,7 @@ def _dispatch(arguments: list[str], program: str | None) -> int:
 
 def _top_parser() -> Parser:
     parser = Parser(prog="wenbench", description="Compare text classifiers on Chinese corpora.")
-    parser.add_argument("--version", action="version", version=metadata.version("wenbench"))
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, (_, summary) in COMMANDS.items():
         commands.add_parser(name, help=summary)

@@ -21,6 +21,7 @@ from wenbench.config.parts import compose_parts
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.files import CONF
 from wenbench.core.own_code import import_own, is_own
+from wenbench.core.version import VERSION
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.results import Provenance
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from wenbench.models.base import Model
     from wenbench.training.run import Job
 
-_LIBRARIES = ("wenbench", "numpy", "scipy", "pandas", "scikit-learn", "torch", "rjieba", "jieba")
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "torch", "rjieba", "jieba")
 
 
 @dataclass(frozen=True)
@@ -190,7 +191,7 @@ def build_model(config: Config) -> "Model":
     return model
 
 
-def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
+def build_job(config: Config, command: str = "", job_key: str = "", inputs_key: str = "") -> "Job":
     from wenbench.training.run import Job
 
     return Job(
@@ -208,6 +209,7 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
             command=command,
             versions=_versions(),
             job_key=job_key,
+            inputs_key=inputs_key,
         ),
     )
 
@@ -215,7 +217,7 @@ def build_job(config: Config, command: str = "", job_key: str = "") -> "Job":
 @functools.cache
 def _versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in _LIBRARIES}
-    return {"python": platform.python_version(), **libraries}
+    return {"python": platform.python_version(), "wenbench": VERSION, **libraries}
 
 
 def check_jobs(configs: Sequence[Config], saving: bool, here: bool = True) -> None:

@@ -1,14 +1,18 @@
-"""A user's own classes: finding them, and the trust that a saved model needs to import them."""
+"""A user's own classes: finding them, their source, and the trust needed to import them."""
 
+import functools
+import inspect
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from importlib import import_module, invalidate_caches
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from wenbench.core.errors import UserError
+from wenbench.core.files import checksum
 
 _trusted: ContextVar[tuple[str, ...]] = ContextVar("trusted", default=())
 
@@ -32,7 +36,48 @@ def import_own(path: str) -> Any:
         raise UserError(f"Can't import {module_name} ({cause}).\n{fix}") from error
     if not hasattr(module, name):
         raise UserError(f"There is no {name} in {module.__spec__ and module.__spec__.origin}.")
+    _sources(module, name)
     return getattr(module, name)
+
+
+def source_checksums(path: str) -> dict[str, str]:
+    """By module, for the code behind a class, as it was when the class was first imported."""
+    import_own(path)
+    module_name, _, name = path.rpartition(".")
+    return _sources(sys.modules[module_name], name)
+
+
+@functools.cache
+def _sources(named: ModuleType, name: str) -> dict[str, str]:
+    """The class's module, and each of the user's modules that it inherits from or imports."""
+    found = getattr(named, name)
+    waiting: list[Any] = [named, found, *getattr(found, "__mro__", ())]
+    sums: dict[str, str] = {}
+    while waiting:
+        module = inspect.getmodule(waiting.pop())
+        file = Path(getattr(module, "__file__", None) or "")
+        if module is None or module.__name__ in sums or not file.is_file():
+            continue
+        package = module.__name__.partition(".")[0]
+        is_users = is_own(f"{package}.") and not _is_library(package, file)
+        if is_users or _lies_in(named.__name__, package):
+            sums[module.__name__] = checksum(file)
+        if is_users:
+            waiting += filter(functools.partial(_is_imported_by, module), vars(module).values())
+    return sums
+
+
+def _is_imported_by(module: ModuleType, value: object) -> bool:
+    if inspect.ismodule(value):
+        # A package also holds its modules that any other code happens to have imported.
+        return not _lies_in(value.__name__, module.__name__)
+    return inspect.isclass(value) or inspect.isfunction(value)
+
+
+def _is_library(package: str, file: Path) -> bool:
+    return package in sys.stdlib_module_names or bool(
+        {"site-packages", "dist-packages"} & {*file.parts}
+    )
 
 
 @contextmanager

@@ -13,6 +13,8 @@ from typing import Literal, TypeAlias, TypeVar
 import joblib
 from threadpoolctl import threadpool_limits
 
+from wenbench.core.workers import end_with
+
 Backend: TypeAlias = Literal["threads", "processes"]
 T = TypeVar("T")
 R = TypeVar("R")
@@ -54,7 +56,14 @@ def side_by_side(
         yield from map(function, items)
     elif backend == "processes":
         with joblib.parallel_config("loky", inner_max_num_threads=thread_count() // workers):
-            pool = joblib.Parallel(workers, return_as="generator", batch_size=1, max_nbytes=None)
+            pool = joblib.Parallel(
+                workers,
+                initializer=end_with,
+                initargs=(os.getpid(),),
+                return_as="generator",
+                batch_size=1,
+                max_nbytes=None,
+            )
             answers = pool(map(joblib.delayed(function), items))
         yield from answers
     else:

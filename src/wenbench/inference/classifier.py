@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core import storage
+from wenbench.core.busy import sharing_cores
 from wenbench.core.errors import UserError
 from wenbench.core.own_code import trusting
 from wenbench.data.columns.schema import Schema
@@ -66,7 +67,8 @@ class Classifier:
     def scores(self, inputs: Inputs) -> np.ndarray:
         """Of cleaned inputs. An empty one says nothing about its label, so its scores are NaN."""
         self.novelty.warn(inputs)
-        scores, blank = self.model.scores(inputs), blank_rows(inputs)
+        with sharing_cores():
+            scores, blank = self.model.scores(inputs), blank_rows(inputs)
         return np.where(blank[:, None], np.nan, scores) if blank.any() else scores
 
     def reasons(self, inputs: Inputs, scores: np.ndarray, top: int) -> list[list[Reason]]:

@@ -37,13 +37,15 @@ class Design:
             reason = "bert is fine-tuned"
         return cls(reason, _begun(folder) if folder else {})
 
-    def settled(self, config: Config, dataset: "Dataset") -> Config:
-        """The config with a number of folds, or none, in place of "auto"."""
+    def settled(self, config: Config, dataset: "Dataset | None" = None) -> Config:
+        """The config with a number of folds, or none, in place of "auto", if that can be told."""
         if config.settings["split"]["folds"] != "auto":
             return config
         for name in _corpus_names(config.settings["data"]):
             if name in self.begun:
                 return config.with_folds(self.begun[name], "the sweep's folder began so")
+        if dataset is None:
+            return config
         if reason := self.one_split_because or _reason_for_one_split(dataset):
             return config.with_folds(None, reason)
         return config.with_folds(min(FOLDS, int(dataset.groups.max()) + 1), "the corpus is small")

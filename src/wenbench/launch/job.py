@@ -33,16 +33,15 @@ Corpus: TypeAlias = "Dataset | Exception"
 
 def read_corpus(config: Config) -> "Dataset":
     """Jobs in one process share a corpus for as long as its files stay the same."""
-    path = config.data.path
-    stamp = hash(tuple(identity.file_stamps(str(path)))) if path else None
+    files = identity.corpus_key(config)
     in_sweep = "num" in HydraConfig.get().job  # only a sweep numbers its jobs
     return _read_corpus(
-        json.dumps(config.settings["data"]), config.split.for_reading, in_sweep, stamp
+        json.dumps(config.settings["data"]), config.split.for_reading, in_sweep, files
     )
 
 
 @functools.lru_cache(maxsize=4)
-def _read_corpus(settings: str, split: SplitSpec, in_sweep: bool, stamp: int | None) -> "Dataset":
+def _read_corpus(settings: str, split: SplitSpec, in_sweep: bool, files: str) -> "Dataset":
     from wenbench.data.giveaways import describe_giveaways
     from wenbench.data.load import load_dataset
 
@@ -81,13 +80,15 @@ def attempt(
     config: Config, corpus: Corpus, folder: Path | None = None, command: str = "", key: str = ""
 ) -> "Outcome":
     """Every job of the command and of the Python API runs here. An error becomes its result."""
+    from wenbench.core.busy import sharing_cores
     from wenbench.training import run as training
 
-    job = build_job(config, command, key)
+    job = build_job(config, command, identity.digest(key), identity.inputs_part(key))
     try:
         if isinstance(corpus, Exception):
             raise corpus
-        return training.run(job, corpus, folder)
+        with sharing_cores():
+            return training.run(job, corpus, folder)
     except Exception as error:
         expected = isinstance(error, UserError | OSError)
         result = Result(

@@ -25,9 +25,10 @@ def run(request: Request, command: str) -> tuple[Result, Path]:
     check_jobs([config], saving=True)
     with explained():
         named_folder = composed.hydra.run.dir
+    inputs = identity.inputs_key(config)
     corpus = job.read_corpus(config)
     config = SINGLE_RUN.settled(config, corpus)
-    key = identity.job_key(config, corpus.fingerprint)
+    key = identity.job_key(config, inputs)
     folder = Path(named_folder or folders.new_folder(identity.job_name(config)))
 
     def task(_: DictConfig) -> Result:

@@ -3,13 +3,14 @@
 import copy
 import logging
 import sys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.core.utils import env_override
+from hydra.core.utils import JobReturn, env_override, run_job
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
@@ -19,8 +20,9 @@ from wenbench.config.loader import Loader, as_typed, explained
 from wenbench.config.request import Request
 from wenbench.core.errors import UserError
 from wenbench.core.files import Locked
-from wenbench.launch import advice, console, folders, identity, job
+from wenbench.launch import advice, console, folders, identity, job, upgrades
 from wenbench.launch.design import Design
+from wenbench.launch.launchers import isolating_jobs
 from wenbench.reporting.destination import report_destination
 from wenbench.results import RESULT_FILE, Result, validation_score
 
@@ -53,6 +55,7 @@ def run(request: Request, command: str, force: bool = False) -> int:
     task = SweepJob(loader, command, swept, names, len(configs) if is_grid else 0, design)
 
     earlier_failures = _failures(folder)
+    upgrades.announce(folder, loader, configs, design)
     log.info("Sweep in %s", folder)
     if not named_folder:
         # Said now, since a killed process has no last word.
@@ -102,16 +105,24 @@ def _chose(config: DictConfig, plugin: str, class_name: str) -> bool:
 
 
 def _launch(loader: Loader, master: DictConfig, task: "SweepJob") -> str | None:
-    """Jobs catch their own errors, so what is returned is a killed worker or a launcher's fault."""
+    """Jobs catch their own errors, so what is returned is a launcher's or a folder's fault."""
     context = HydraContext(loader, Callbacks(master))
     context.callbacks.on_multirun_start(config=master, config_name="config")
     with explained():
         sweeper = Plugins.instance().instantiate_sweeper(
             config=master, hydra_context=context, task_function=task
         )
+
+    def fail(overrides: Sequence[str], number: int, reason: str) -> JobReturn:
+        settings = loader.load_sweep_config(master, list(overrides))
+        settings.hydra.job.id, settings.hydra.job.num = str(number), number
+        # Reading its corpus may be what killed it, so its design is taken from what it left.
+        dead = replace(task, death=reason, design=Design.of_sweep([], Path(master.hydra.sweep.dir)))
+        return run_job(dead, settings, "hydra.sweep.dir", "hydra.sweep.subdir", context)
+
     try:
         # Workers inherit these. Hydra sets them only after a worker has started its thread pools.
-        with env_override(master.hydra.job.env_set):
+        with env_override(master.hydra.job.env_set), isolating_jobs(sweeper, fail):
             sweeper.sweep(as_typed(master.hydra.overrides.task))
     except Exception as error:
         if console.wants_tracebacks():
@@ -131,6 +142,7 @@ class SweepJob:
     names: dict[str, str]  # by settings key, so that equal jobs share a folder and run once
     total: int  # 0 where a search decides how many
     design: Design
+    death: str = ""  # how the job's process ended, where all that is left is to record it
 
     def __call__(self, settings: DictConfig) -> float:
         hydra = HydraConfig.get()
@@ -139,7 +151,8 @@ class SweepJob:
             config, self.swept
         )
         with console.tolerant_streams(), console.logging_to(sys.stdout):
-            log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
+            if not self.death:
+                log.info("[%d/%s] %s", hydra.job.num + 1, self.total or "?", name)
             result = self._run(config, name)
             log.info("      %s: %s", name, _outcome(result))
         # A job without a score gets the worst, so that a sweeper's search goes on.
@@ -149,20 +162,21 @@ class SweepJob:
         corpus: job.Corpus
         unread_key = identity.settings_key(config)  # of a job whose corpus can't be read
         try:
-            corpus = job.read_corpus(config)
-            config = self.design.settled(config, corpus)
-            key = identity.job_key(config, corpus.fingerprint)
+            inputs = identity.inputs_key(config)
+            dataset = None if self.death else job.read_corpus(config)
+            config = self.design.settled(config, dataset)
+            key = identity.job_key(config, inputs)
+            corpus = UserError(self.death) if dataset is None else dataset
         except Exception as error:
             corpus, key = error, unread_key
-        hydra, suffix = HydraConfig.get(), identity.settings_key(config)[:6]
+        hydra, settings_key = HydraConfig.get(), identity.settings_key(config)
         wanted = Path(hydra.runtime.output_dir)
         if not hydra.sweep.subdir:
-            # The job may have run before under another name, when other keys were swept.
-            wanted = min(wanted.glob(f"*_{suffix}"), default=wanted / f"{name}_{suffix}")
+            wanted = folders.job_folder(wanted, name, settings_key)
         with folders.claim_in_sweep(wanted, key) as folder:
             result = job.run_in_folder(folder, config, corpus, key, self.command)
         if result["status"] == "ok":
-            folders.remove_failed_tries(wanted, unread_key)
+            folders.remove_failed_tries(wanted, unread_key, settings_key)
         return result
 
 

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary, SummaryMetadata
 from tensorboard.plugins.hparams import metadata as hparams_metadata
 from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData, SessionStartInfo
 from tensorboard.plugins.text.summary_v2 import text_pb
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from wenbench.core.files import safe_name
 from wenbench.evaluation.metrics import scalars
@@ -28,11 +29,16 @@ _MISTAKES_SHOWN = 30
 class Board:
     def __init__(self, folder: Path, run_name: str) -> None:
         # A resumed fit records its curves from the start again.
-        for earlier in folder.glob(f"{EVENTS_FOLDER}/*/events.out.tfevents.*"):
-            earlier.unlink()
-        # TensorBoard names a run after its folder.
-        name = safe_name(run_name, 24)
-        self._writer = EventFileWriter(str(folder / EVENTS_FOLDER / name), flush_secs=5)
+        for earlier in folder.glob(f"{EVENTS_FOLDER}/**/events.out.tfevents.*"):
+            with suppress(PermissionError):  # on Windows, while TensorBoard has it open
+                earlier.unlink()
+        events = folder / EVENTS_FOLDER
+        # TensorBoard names a run after its path, of which Windows allows only 260 characters.
+        if safe_name(run_name).partition("-")[0] not in folder.name:
+            events /= safe_name(run_name, 16)
+        events.mkdir(parents=True, exist_ok=True)
+        self._writer = RecordWriter((events / f"events.out.tfevents.{time.time():.0f}").open("ab"))
+        self._write(Event(file_version="brain.Event:2"))
 
     def scalar(self, name: str, step: int, value: float) -> None:
         self._add(Summary(value=[Summary.Value(tag=name, simple_value=value)]), step)
@@ -69,7 +75,12 @@ class Board:
         self._add(text_pb(tag, markdown_table(header, rows)))
 
     def _add(self, summary: Any, step: int = 0) -> None:
-        self._writer.add_event(Event(wall_time=time.time(), step=step, summary=summary))
+        self._write(Event(step=step, summary=summary))
+
+    def _write(self, event: Any) -> None:
+        event.wall_time = time.time()
+        self._writer.write(event.SerializeToString())
+        self._writer.flush()
 
 
 def _hyperparameters(result: Result) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 import psutil
 
 from wenbench.core import storage
+from wenbench.core.busy import sharing_cores
 from wenbench.core.errors import UserError
 from wenbench.core.parallel import side_by_side, thread_count
 from wenbench.core.progress import track
@@ -118,9 +119,10 @@ def _fit_fold(fold: _Fold) -> tuple[Fit, list[Any]]:
     curves: list[Any] = []
     context = FitContext(fold.task.labels, fold.seed, fold.device, fold.checkpoints)
     context.record = lambda *point: curves.append(point)
-    fitted = fit(fold.make_model(), fold.parts, fold.task, context)
+    with sharing_cores():  # in a worker process too
+        fitted = fit(fold.make_model(), fold.parts, fold.task, context)
     if folder:
-        storage.write_state(folder, {"fit": vars(fitted), "curves": curves})
+        storage.write_state(folder, {"fit": vars(fitted), "curves": curves}, force=True)
     return fitted, curves
 
 

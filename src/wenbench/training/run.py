@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -122,6 +123,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
                 write_review(folder, classifier, dataset, saved_split, predictions)
             board.finish(result, predictions)
     if folder:
+        result["provenance"]["finished"] = datetime.now(UTC).isoformat(timespec="microseconds")
         write_result(folder, result)
         shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)
     return Outcome(result, predictions, classifier)
