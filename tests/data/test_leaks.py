@@ -1,6 +1,8 @@
 """No score that a leak has raised. Labels are drawn at random, so about half is right."""
 
+import html
 import random
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -223,9 +225,9 @@ def test_a_sweep_names_giveaways_with_the_setting_that_cuts_them(wenbench, tmp_p
     def sweep(name, setting):
         settings = "model=nb", "data.path=a.csv", "split.folds=null", f"hydra.sweep.dir={name}"
         wenbench("train", "-m", *settings, setting).succeeded()
-        [result] = (tmp_path / name).rglob("result.json")
-        return read_result(result.parent)["data"]["giveaways"]
+        return html.unescape((tmp_path / name / "report.html").read_text("utf-8"))
 
-    found, _, advice = sweep("first", "data.strip=导语")
-    assert "[某$'网]讯" in found and "'导语'" in advice and "$" not in advice
-    assert not sweep("second", advice.split('"')[1])
+    report = sweep("first", "data.strip=导语")
+    advice = re.search(r'"(data\.strip=\[.*?\])"', report)[1]
+    assert "[某$'网]讯 in" in report and "'导语'" in advice and "$" not in advice
+    assert "give a class away" not in sweep("second", advice)

@@ -108,6 +108,8 @@ def caveats(comparison: Comparison) -> Iterator[str]:
     # A corpus's own note, such as that it is only a sample, goes wherever its scores do.
     notes = first.runs[0].result["data"]["notes"]
     yield from (note for note in notes if note == first.settings.get("data.note"))
+    giveaways = (run.result["data"].get("giveaways") for entry in entries for run in entry.runs)
+    yield from next(filter(None, giveaways), [])
     if len(comparison.rows) == 1:
         return
     if len(comparison.ranked) < len(comparison.rows):
