@@ -70,3 +70,12 @@ def test_answers_that_are_no_label_add_no_classes_to_macro_f1(wenbench, answers)
     out = wenbench("report", "sweep", "--predictions", "gpt=a.csv", "--metric", "macro_f1").out
     assert f"Best: gpt, with macro-F1 {expected:.2%}" in out
     assert pd.read_csv("sweep/leaderboard.csv")["macro_f1"][0] == pytest.approx(expected)
+
+
+def test_several_files_are_several_rows(wenbench, answers):
+    answers[["row", "gpt"]].to_csv("a.csv", index=False)
+    answers[["row", "label"]].to_csv("b.csv", index=False)
+    wenbench(
+        "report", "sweep", "--predictions", "gpt=a.csv", "--predictions", "旧=b.csv"
+    ).succeeded()
+    assert pd.read_csv("sweep/leaderboard.csv")["name"].tolist() == ["旧", "gpt", "svm"]

@@ -67,7 +67,8 @@ def _read(path: Path) -> pd.DataFrame:
 
 def _entry(name: str, file: str, records: pd.DataFrame, group: Sequence[Entry]) -> Entry:
     """The same answers in each repeat that the group has."""
-    repeats = {key: runs[0] for entry in group for key, runs in entry.by_repeat.items()}
+    trained = [entry for entry in group if not entry.outside]
+    repeats = {key: runs[0] for entry in trained for key, runs in entry.by_repeat.items()}
     tables = {run: read_predictions(run.folder) for run in repeats.values() if run.folder}
     ours, theirs = _key_columns(file, records, list(tables.values()))
     longest = max(table["text"].str.len().max() for table in tables.values())

@@ -71,7 +71,7 @@ def _shows_change(first: Run, second: Run) -> bool:
 
 
 def _same_settings(first: Run, second: Run) -> bool:
-    """Two corpora may have one name, and a later version of wenbench has more keys."""
+    """Two corpora may have one name, so the path counts too."""
     paths = {normpath(str(run.setting("data.path"))) for run in (first, second)}
     moved = first.corpus == second.corpus and _inputs_key(first) and _inputs_key(second)
     if len(paths) > 1 and not moved:
@@ -79,7 +79,11 @@ def _same_settings(first: Run, second: Run) -> bool:
     ours, theirs = first.settings, second.settings
     keys = ours.keys() | theirs.keys()
     if _version(first) != _version(second):
-        keys = (ours.keys() & theirs.keys()) | (keys & (first.typed_keys | second.typed_keys))
+        # Keys and defaults change between versions, so only what the user chose is compared.
+        choices = [run.result["provenance"].get("choices", {}) for run in (first, second)]
+        if choices[0].get("experiment") != choices[1].get("experiment"):
+            return False
+        keys &= {"model", "data", "split.folds", *choices[0], *first.typed_keys, *second.typed_keys}
     return all(ours.get(key) == theirs.get(key) for key in keys)
 
 

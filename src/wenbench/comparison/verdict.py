@@ -40,7 +40,8 @@ class Verdict:
     margin: float  # as a fraction
     worse: list[Row]
     tied: list[Row]
-    # Of the tied: those that no test applies to, those within the margin, and the rest.
+    # Of the tied: those that no test applies to, those within the margin, and those with a bound
+    # beyond it.
     untested: list[Row]
     close: list[Row]
     undecided: list[Row]
@@ -55,7 +56,7 @@ def decide(comparison: Comparison, margin: float, baseline: str | None = None) -
     tied = [row for row in rivals if row.standing == "tied"]
     untested = [row for row in tied if row.entry.untestable or best.entry.untestable]
     close = [row for row in tied if row.behind_at_most <= margin]
-    undecided = [row for row in tied if row not in untested + close]
+    undecided = [row for row in tied if margin < row.behind_at_most < 1]
     savers = [row for row in rivals if row.behind_at_most <= margin and _saves(row, best)]
     return Verdict(
         comparison,
@@ -94,9 +95,9 @@ def _remedy(comparison: Comparison, row: Row, margin: float) -> Remedy | None:
     if progress(1) <= 0:
         return None
     key = "seed" if difference.shared.parts == 1 or entry.folds > 1 else "split.seed"
-    repeats = min(
-        len({run.setting(key) for run in each.runs}) for each in (entry, comparison.rows[0].entry)
-    )
+    counts = [len({run.setting(key) for run in e.runs}) for e in (entry, comparison.entries[0])]
+    # Folds and draws count where both rows have them. Mere seeds count where either has.
+    repeats = min(counts) if entry.parts > 1 or entry.train_size else max(counts)
     for wanted in range(repeats + 1, _MOST_REPEATS + 1):
         if progress(wanted / repeats) >= 1 > progress(1):
             return Remedy(row, repeats=wanted, key=key)

@@ -72,13 +72,12 @@ def _rivals(verdict: Verdict) -> Iterator[str]:
         )
     if verdict.close:
         yield f"Within the {margin}-point margin, with 95% confidence: {named(verdict.close)}."
-    for row in verdict.undecided[:1]:
-        if row.behind_at_most < 1:
-            yield (
-                f"The data can't decide between {best.name} and {row.name}: {row.name} may be up "
-                f"to {points(row.behind_at_most)} points behind, which is more than the "
-                f"{margin}-point margin."
-            )
+    if verdict.undecided:
+        name, bound = verdict.undecided[0].name, points(verdict.undecided[0].behind_at_most)
+        yield (
+            f"The data can't decide between {best.name} and {name}: {name} may be up to {bound} "
+            f"points behind, which is more than the {margin}-point margin."
+        )
 
 
 def _unchosen(comparison: Comparison) -> Iterator[str]:
@@ -104,7 +103,8 @@ def _remedy(remedy: Remedy, best: Row) -> Iterator[str]:
         yield f"If the gap stays as it is, about {rows} more labelled rows could decide."
     else:
         yield f"If the gap stays as it is, about {rows} more test rows could decide."
-    if entry.folds == 1 and not entry.train_size and not (entry.outside or best.entry.outside):
+    fixed = entry.train_size or entry.settings.get("split.time")
+    if entry.folds == 1 and not (fixed or entry.outside or best.entry.outside):
         yield "Cross-validation would test every row that you have: split.folds=10"
 
 
