@@ -34,7 +34,7 @@ Corpus: TypeAlias = "Dataset | Exception"
 def read_corpus(config: Config) -> "Dataset":
     """Jobs in one process share a corpus for as long as its files stay the same."""
     files = identity.corpus_key(config)
-    in_sweep = "num" in HydraConfig.get().job  # only a sweep numbers its jobs
+    in_sweep = not OmegaConf.is_missing(HydraConfig.get().job, "num")  # only sweeps number jobs
     return _read_corpus(
         json.dumps(config.settings["data"]), config.split.for_reading, in_sweep, files
     )
