@@ -10,7 +10,18 @@ from functools import partial
 
 from wenbench.reporting.text import markdown_table
 
-from . import cross_validation, few_labels, networks, others, parts, peers, scale, serving, sizes
+from . import (
+    busy,
+    cross_validation,
+    few_labels,
+    networks,
+    others,
+    parts,
+    peers,
+    scale,
+    serving,
+    sizes,
+)
 
 BENCHMARKS = {
     "titles": peers.titles,
@@ -40,6 +51,7 @@ BENCHMARKS = {
     "precision": few_labels.precision,
     "setfit": few_labels.setfit,
     "distilled": few_labels.distilled,
+    "busy": busy.busy,
     "scale": scale.scale,
     "many_classes": sizes.many_classes,
     "many_categories": sizes.many_categories,

@@ -72,7 +72,8 @@ class Classifier:
         return np.where(blank[:, None], np.nan, scores) if blank.any() else scores
 
     def reasons(self, inputs: Inputs, scores: np.ndarray, top: int) -> list[list[Reason]]:
-        found = self.model.explain(inputs, scores.argmax(axis=1), top)
+        with sharing_cores():
+            found = self.model.explain(inputs, scores.argmax(axis=1), top)
         return [
             [] if blank else each for each, blank in zip(found, blank_rows(inputs), strict=True)
         ]
