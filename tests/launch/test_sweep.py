@@ -155,8 +155,8 @@ def test_a_key_applies_to_the_models_that_have_it(sweep, tmp_path):
 
 @pytest.mark.usefixtures("no_report")
 def test_settings_that_no_model_uses_make_no_new_job(sweep, tmp_path):
-    sweep("model=nb").succeeded()
-    assert "Already finished" in sweep("model=nb", "rank_by=macro_f1", "+note=1,2").succeeded().out
+    sweep("model=svm").succeeded()
+    assert "Already finished" in sweep("model=svm", "rank_by=macro_f1", "+note=1,2").succeeded().out
     assert len(results(tmp_path / "sweep")) == 1
 
 

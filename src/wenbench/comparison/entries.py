@@ -7,6 +7,7 @@ from functools import cached_property
 from statistics import fmean, stdev
 from typing import Any
 
+from wenbench.comparison.ignored import settings_in_use
 from wenbench.comparison.runs import Problem, Run
 from wenbench.results import fold_spread, validation_score
 
@@ -24,9 +25,9 @@ class Entry:
 
     runs: list[Run]
 
-    @property
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        return self.runs[0].settings
+        return settings_in_use(self.runs)[self.runs[0]]
 
     @property
     def model(self) -> str:
@@ -152,9 +153,9 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Entry], list[Problem]]:
     """The entries, in an order that the runs' own doesn't affect, and the runs given twice."""
     entries: dict[tuple[str, int], Entry] = {}
     versions: dict[tuple[str, Any], list[str]] = defaultdict(list)
-    repeated = []
+    repeated, settings = [], settings_in_use(runs)
     for run in sorted(runs, key=lambda run: (run.repeat, run.name)):
-        key = repr(sorted(item for item in run.settings.items() if item[1] is not None))
+        key = repr(sorted(item for item in settings[run].items() if item[1] is not None))
         # The same settings on another corpus of the same name are another entry, not a draw.
         seen = versions[key, run.setting("data.draw")]
         if run.corpus not in seen:

@@ -73,6 +73,10 @@ class Run:
         overrides = self.result["provenance"].get("overrides", [])
         return {override.partition("=")[0].lstrip("+~") for override in overrides}
 
+    @property
+    def ignored(self) -> set[str]:
+        return set(self.result.get("ignored", []))
+
     def setting(self, key: str) -> Any:
         return self.result["provenance"].get("settings", {}).get(key)
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from os.path import normpath
 from pathlib import Path
 
+from wenbench.comparison.ignored import in_use
 from wenbench.comparison.runs import Problem, Run
 from wenbench.core.files import atomic
 from wenbench.results import EVENTS_FOLDER, RESULT_FILE, Result
@@ -76,7 +77,7 @@ def _same_settings(first: Run, second: Run) -> bool:
     moved = first.corpus == second.corpus and _inputs_key(first) and _inputs_key(second)
     if len(paths) > 1 and not moved:
         return False
-    ours, theirs = first.settings, second.settings
+    ours, theirs = (in_use(run.settings, first.ignored | second.ignored) for run in (first, second))
     keys = ours.keys() | theirs.keys()
     if _version(first) != _version(second):
         # Keys and defaults change between versions, so only what the user chose is compared.

@@ -19,6 +19,7 @@ from wenbench.core.progress import track
 from wenbench.data.spec import DataSpec, SplitSpec
 from wenbench.launch import console, folders, identity
 from wenbench.launch.design import Design
+from wenbench.launch.twins import Twins
 from wenbench.results import Result, read_result, write_result
 
 if TYPE_CHECKING:
@@ -59,10 +60,16 @@ def run_jobs(
     configs = list({identity.settings_key(config): config for config in configs}.values())
     check_jobs(configs, saving=False)
     corpora: dict[str, Dataset] = {}
+    finished: dict[tuple[str, ...], set[str]] = {}  # effective keys, by what was ignored
     for config in track(configs, "Models", len(configs)):
         if (key := repr((config.data, config.split.for_reading))) not in corpora:
             corpora[key] = read(config)
-        yield attempt(design.settled(config, corpora[key]), corpora[key])
+        twins = Twins.of(design.settled(config, corpora[key]), corpora[key])
+        if not any(twins.effective_key(ignored) in keys for ignored, keys in finished.items()):
+            outcome = attempt(twins.config, corpora[key])
+            if ignored := tuple(outcome.result.get("ignored", [])):
+                finished.setdefault(ignored, set()).add(twins.effective_key(ignored))
+            yield outcome
 
 
 def run_in_folder(folder: Path, config: Config, corpus: Corpus, key: str, command: str) -> Result:

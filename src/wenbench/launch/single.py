@@ -13,6 +13,7 @@ from wenbench.config.loader import explained
 from wenbench.config.request import Request
 from wenbench.launch import folders, identity, job
 from wenbench.launch.design import SINGLE_RUN
+from wenbench.launch.twins import Twins
 from wenbench.results import Result
 
 
@@ -28,11 +29,14 @@ def run(request: Request, command: str) -> tuple[Result, Path]:
     inputs = identity.inputs_key(config)
     corpus = job.read_corpus(config)
     config = SINGLE_RUN.settled(config, corpus)
-    key = identity.job_key(config, inputs)
     folder = Path(named_folder or folders.new_folder(identity.job_name(config)))
+    twins = Twins.of(config, corpus)
+    key = twins.key_in(folder, twins.job_key(inputs))
 
     def task(_: DictConfig) -> Result:
-        return job.run_in_folder(folder, config, corpus, key, command)
+        result = job.run_in_folder(folder, config, corpus, key, command)
+        twins.leave_note(folder, result)
+        return result
 
     composed.hydra.run.dir = str(folder)
     context = HydraContext(loader, Callbacks(composed))

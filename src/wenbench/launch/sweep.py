@@ -23,6 +23,7 @@ from wenbench.core.files import Locked
 from wenbench.launch import advice, console, folders, identity, job, upgrades
 from wenbench.launch.design import Design
 from wenbench.launch.launchers import isolating_jobs
+from wenbench.launch.twins import Twins
 from wenbench.reporting.destination import report_destination
 from wenbench.results import RESULT_FILE, Result, validation_score
 
@@ -165,16 +166,21 @@ class SweepJob:
             inputs = identity.inputs_key(config)
             dataset = None if self.death else job.read_corpus(config)
             config = self.design.settled(config, dataset)
-            key = identity.job_key(config, inputs)
+            twins = None if dataset is None else Twins.of(config, dataset)
+            key = twins.job_key(inputs) if twins else identity.job_key(config, inputs)
             corpus = UserError(self.death) if dataset is None else dataset
         except Exception as error:
-            corpus, key = error, unread_key
+            corpus, key, twins = error, unread_key, None
         hydra, settings_key = HydraConfig.get(), identity.settings_key(config)
         wanted = Path(hydra.runtime.output_dir)
         if not hydra.sweep.subdir:
             wanted = folders.job_folder(wanted, name, settings_key)
-        with folders.claim_in_sweep(wanted, key) as folder:
-            result = job.run_in_folder(folder, config, corpus, key, self.command)
+
+        def run_in(wanted: Path, key: str) -> tuple[Path, Result]:
+            with folders.claim_in_sweep(wanted, key) as folder:
+                return folder, job.run_in_folder(folder, config, corpus, key, self.command)
+
+        result = twins.run_once(wanted, key, run_in) if twins else run_in(wanted, key)[1]
         if result["status"] == "ok":
             folders.remove_failed_tries(wanted, unread_key, settings_key)
         return result
