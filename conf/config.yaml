@@ -15,6 +15,8 @@ seed: 0
 device: auto
 # What a sweep ranks by, and the validation score that a job returns: accuracy or macro_f1.
 rank_by: accuracy
+# The loss of score, in points, that you would accept for a cheaper model.
+margin: 1.0
 
 split:
   seed: 0

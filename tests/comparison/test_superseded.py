@@ -58,3 +58,20 @@ def test_other_settings_and_another_file_of_the_same_name_supersede_nothing(run_
     run_at(1, "b", settings={"data.path": "b/news.csv"}, corpus="other")
     run_at(2, "c", settings={"data.path": "a/news.csv", "model.C": 2})
     assert set(report()[0]["status"]) == {"ok"}
+
+
+def test_a_file_that_is_edited_and_changed_back(wenbench, small_corpus, report, tmp_path):
+    sweep = (
+        "train",
+        "-m",
+        "model=nb",
+        f"data.path={small_corpus}",
+        "tokenizer.stop_words=stop.txt",
+    )
+    used = []
+    for words in ("的", "了", "的"):
+        (tmp_path / "stop.txt").write_text(words, encoding="utf-8")
+        wenbench(*sweep, "split.folds=null", "hydra.sweep.dir=sweep").succeeded()
+        used.append(best_run(tmp_path / "sweep").name)
+    assert used[0] == used[2] != used[1]
+    assert superseded(report()[0]) == [used[1]]

@@ -122,3 +122,15 @@ def test_several_corpora_end_with_one_table(make_run, report, tmp_path, corpora)
     else:
         assert table.loc["nb", "p_value"] == pytest.approx(stats.wilcoxon(*scores).pvalue)
         assert "Significantly worse over the corpora: nb." in out
+
+
+def test_the_margin_is_set_in_a_report_or_a_sweep(wenbench, small_corpus):
+    sweep = ("train", "-m", "model=nb,weighted_nb", f"data.path={small_corpus}", "split.folds=3")
+    sweep += ("hydra.sweep.dir=sweep",)
+    assert "Within the 50-point margin" in wenbench(*sweep, "margin=50").succeeded().out
+    assert "50-point margin" in wenbench("report", "sweep").succeeded().out
+    assert "40-point margin" in wenbench("report", "sweep", "--margin", "40").succeeded().out
+    resumed = wenbench(*sweep, "margin=30").succeeded().out
+    assert "30-point margin" in resumed and resumed.count("Already finished") == 2
+    wenbench("report", "sweep", "--margin", "-1").refused("--margin", "points")
+    wenbench(*sweep, "margin=-1").refused("margin", "points")

@@ -9,7 +9,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from wenbench.config.loader import Loader, plain, suggestion
 from wenbench.config.overrides import FILE_KEYS
-from wenbench.core.errors import UserError
+from wenbench.core.errors import UserError, need_points
 from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
 from wenbench.results import RANKING_METRICS
@@ -89,11 +89,12 @@ def _check_like_default(key: str, value: Any, default: Any) -> None:
 
 
 def check_settings(settings: dict[str, Any]) -> None:
-    if absent := {*ESSENTIAL_KEYS, *_CHOICES} - settings.keys():
+    if absent := {*ESSENTIAL_KEYS, *_CHOICES, "margin"} - settings.keys():
         raise UserError(f"A run needs {absent.pop()}. Don't remove it with ~.")
     seed = settings["seed"]
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise UserError(f"seed takes a whole number from 0 to {2**32 - 1}, but got {seed}.")
+    need_points("margin", settings["margin"])
     for key, options in _CHOICES.items():
         if settings[key] not in options:
             raise UserError(f"{key} takes one of {', '.join(options)}, but got {settings[key]}.")

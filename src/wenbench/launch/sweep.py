@@ -14,6 +14,7 @@ from hydra.core.utils import JobReturn, env_override, run_job
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig
 
+from wenbench.comparison.superseded import mark_resumed
 from wenbench.config import checks, grid
 from wenbench.config.compose import Config, check_jobs, compose_jobs, resolve
 from wenbench.config.loader import Loader, as_typed, explained
@@ -66,7 +67,7 @@ def run(request: Request, command: str, force: bool = False) -> int:
     with job.resume_hint(command, "hydra.sweep.dir", folder):
         crash = _launch(loader, master, task)
         if any(folder.rglob(RESULT_FILE)):
-            _report(folder, configs[0].settings["rank_by"], force)
+            _report(folder, configs[0], force)
             if suggestion := advice.suggestion(configs, lines, command, folder):
                 log.info("\n%s", suggestion)
 
@@ -80,11 +81,12 @@ def run(request: Request, command: str, force: bool = False) -> int:
     return 1 if failed or crash else 0
 
 
-def _report(folder: Path, metric: str, force: bool) -> None:
+def _report(folder: Path, config: Config, force: bool) -> None:
     from wenbench.reporting.report import write_report
 
+    metric, margin = config.settings["rank_by"], config.settings["margin"]
     try:
-        write_report([folder], folder, metric, force=force)
+        write_report([folder], folder, metric, force=force, margin=margin)
     except Locked as error:
         log.warning("%s Then run: wenbench report %s", error, console.shell_words([str(folder)]))
 
@@ -178,6 +180,8 @@ class SweepJob:
 
         def run_in(wanted: Path, key: str) -> tuple[Path, Result]:
             with folders.claim_in_sweep(wanted, key) as folder:
+                if folders.status(folder) == "ok":
+                    mark_resumed(folder)
                 return folder, job.run_in_folder(folder, config, corpus, key, self.command)
 
         result = twins.run_once(wanted, key, run_in) if twins else run_in(wanted, key)[1]
