@@ -61,10 +61,11 @@ class Bert(Network):
         self, vocabulary: int, classes: int, *, config: dict[str, Any], unknown: int, dropout: float
     ) -> None:
         super().__init__()
-        self.encoder: Any = blank_encoder(config)
+        encoder: Any = blank_encoder(config)
+        self.encoder = encoder
         self.unknown = unknown
         self.dropout = nn.Dropout(dropout)
-        self.output = nn.Linear(self.encoder.config.hidden_size, classes)
+        self.output = nn.Linear(encoder.config.hidden_size, classes)
 
     def forward(self, ids: Tensor) -> Tensor:
         return self.output(self.dropout(mean_states(self.encoder, ids, self.unknown)))

@@ -81,7 +81,7 @@ class NaiveBayes(ClassifierMixin, Estimator):
         # A term that no training text has must not favour the classes with few words.
         seen = self.feature_count_.sum(axis=0) > 0
         totals = self.feature_count_.sum(axis=1, dtype=float) + self.alpha * max(seen.sum(), 1)
-        if sparse.issparse(self.feature_count_):
+        if isinstance(self.feature_count_, sparse.csr_array):
             # log((count + alpha) / total) is log(1 + count / alpha) + log(alpha / total).
             cells = self.feature_count_.T.tocsr()
             np.log1p(cells.data / self.alpha, out=cells.data)

@@ -93,7 +93,7 @@ class SparseLinearHead(LinearHead):
         self._known = (np.diff(cells.indptr) > 0).astype(np.float32)
 
     def scores(self, matrix: Matrix) -> np.ndarray:
-        rows = sparse.csr_array(self.weighted(matrix), dtype=np.float32)
+        rows = sparse.csr_array(self.weighted(matrix))
         scores = np.outer(rows @ self._known, self.floor)
         scores += self.bias
         for start in range(0, len(scores), _ROWS_AT_ONCE):
@@ -120,7 +120,7 @@ class SparseLinearHead(LinearHead):
     @classmethod
     def from_state(cls, state: State) -> Self:
         weighter = state["weighter"] and TermWeighter.from_state(state["weighter"])
-        return cls(**state | {"weighter": weighter})
+        return cls(state["cells"], state["bias"], weighter, state["floor"])
 
     @cached_property
     def _sums(self) -> np.ndarray:
