@@ -8,7 +8,7 @@ import os
 import sys
 from functools import partial
 
-from wenbench.reporting.text import markdown_table
+from wenbench.reporting.wording.text import markdown_table
 
 from . import (
     busy,

@@ -28,7 +28,7 @@ from wenbench.comparison.ranking import Comparison, rank_entries
 from wenbench.comparison.runs import Run
 from wenbench.evaluation.answers import Answers, HeldOut
 from wenbench.evaluation.significance import ALPHA
-from wenbench.reporting.text import markdown_table
+from wenbench.reporting.wording.text import markdown_table
 
 
 @dataclass(frozen=True)

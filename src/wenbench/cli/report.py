@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wenbench.cli.options import add_force
 from wenbench.core.errors import UserError, need_points
+from wenbench.core.translation import LANGUAGES
 from wenbench.results import RANKING_METRICS
 
 
@@ -38,6 +39,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add a row of answers made elsewhere, matched by id, row or text; may be repeated",
     )
     parser.add_argument(
+        "--names",
+        action="append",
+        default=[],
+        metavar="MODEL=NAME",
+        help="show a model or a row under another name, as in cnn=TextCNN,svm=SVM",
+    )
+    parser.add_argument(
+        "--lang", choices=LANGUAGES, default="en", help="the language of all but the CSV files"
+    )
+    parser.add_argument(
         "--figures",
         choices=["svg", "pdf"],
         action="append",
@@ -54,7 +65,9 @@ def run(args: argparse.Namespace) -> None:
         need_points("--margin", args.margin)
     folders = [folder.expanduser() for folder in args.folders]
     out = args.output or (folders[0] if len(folders) == 1 else Path("outputs", "report"))
-    asked = {key: getattr(args, key) for key in ("margin", "baseline", "predictions")}
+    asked = {
+        key: getattr(args, key) for key in ("margin", "baseline", "predictions", "names", "lang")
+    }
     if not write_report(folders, out.expanduser(), args.metric, args.figures, args.force, **asked):
         raise UserError("None of these runs has a score, so there is nothing to compare.")
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from wenbench.comparison.designs import edited, main_group, missing_settings, same_source
+from wenbench.comparison.display_names import renamed
 from wenbench.comparison.entries import group_runs
 from wenbench.comparison.outside import outside_entries
 from wenbench.comparison.overall import Overall, across_corpora
@@ -44,7 +45,7 @@ class LearningCurve:
         rows: dict[str, list[Row]] = defaultdict(list)
         for comparison in reversed(self.comparisons):
             for row in comparison.ranked:
-                rows[row.entry.model].insert(0, row)
+                rows[row.model].insert(0, row)
         return rows
 
 
@@ -68,25 +69,29 @@ def find(
     margin: float | None = None,
     baseline: str | None = None,
     predictions: Sequence[tuple[str, Path]] = (),
+    names: Sequence[str] = (),
 ) -> Findings:
     """Rank and judge `runs`, which are the current ones, oldest first.
 
     `metric`, and `margin` in points, are by default the last run's. `baseline` names a row to test
     the others against. `predictions` adds rows from outside, each a name and a file of answers.
+    `names` are display names, each as OLD=NEW.
     """
     entries, repeated = group_runs(runs)
     entries += outside_entries(predictions, entries)
     comparisons = rank_entries(entries, metric or last_asked(runs, "rank_by", "accuracy"))
+    comparisons, shown = renamed(comparisons, problems, names)
     if margin is None:
         margin = last_asked(runs, "margin", DEFAULT_MARGIN)
     verdicts = [decide(each, margin / 100, baseline) for each in comparisons]
     if baseline is not None and not any(each.against_baseline for each in verdicts):
-        names = dict.fromkeys(row.name for each in comparisons for row in each.rows)
+        rows = dict.fromkeys(row.name for each in comparisons for row in each.rows)
         raise UserError(
             f"--baseline {baseline} names no row that has others to be compared with.\n"
-            f"The rows are: {listed(names, 20)}"
+            f"The rows are: {listed(rows, 20)}"
         )
-    findings = Findings(verdicts, [*problems, *repeated])
+    left_out = [replace(p, model=shown.get(p.model, p.model)) for p in [*problems, *repeated]]
+    findings = Findings(verdicts, left_out)
     _relate(findings)
     return findings
 

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wenbench.comparison.entries import Entry
+from wenbench.core.translation import N_
 from wenbench.core.wording import one_line
+
+APPROXIMATE = N_(" (approximate)")
 
 
 def name_entries(entries: Sequence[Entry]) -> list[str]:
@@ -18,7 +21,7 @@ def name_entries(entries: Sequence[Entry]) -> list[str]:
     }
     names = [
         " ".join([entry.model, *describe(entry, [*shared, *keys[entry.model]])])
-        + (" (approximate)" if entry.approximate else "")
+        + (APPROXIMATE if entry.approximate else "")
         for entry in entries
     ]
     return _distinct(names)

@@ -41,7 +41,7 @@ class Overall:
 
 
 def across_corpora(comparisons: Sequence[Comparison]) -> Overall:
-    by_corpus = [{row.entry.model: row for row in each.ranked} for each in comparisons]
+    by_corpus = [{row.model: row for row in each.ranked} for each in comparisons]
     rows = {model: [each.get(model) for each in by_corpus] for own in by_corpus for model in own}
     scores = {
         model: np.array([row.score for row in own if row]).round(12)

@@ -9,9 +9,10 @@ import pandas as pd
 
 from wenbench.comparison.designs import by_model, comparable_groups
 from wenbench.comparison.entries import Entry
-from wenbench.comparison.naming import name_entries, name_test_sets
+from wenbench.comparison.naming import APPROXIMATE, name_entries, name_test_sets
 from wenbench.comparison.runs import Run
 from wenbench.core.errors import UserError
+from wenbench.core.translation import _
 from wenbench.evaluation.answers import Answers, HeldOut
 from wenbench.evaluation.metrics import NO_LABEL
 from wenbench.evaluation.significance import ALPHA, Difference, Record, Significance, compare
@@ -20,7 +21,8 @@ from wenbench.results import RANKING_METRICS
 
 @dataclass(frozen=True)
 class Row:
-    name: str
+    key: str  # the model and the settings that tell it apart
+    model: str  # its display name
     entry: Entry
     score: float
     low: float
@@ -33,6 +35,12 @@ class Row:
     rival: str | None
     p_value: float | None
     lead: float
+    alias: str = ""
+
+    @property
+    def name(self) -> str:
+        """As the report shows it."""
+        return (self.alias or self.key).replace(APPROXIMATE, _(APPROXIMATE))
 
     @property
     def differs(self) -> bool:
@@ -80,7 +88,7 @@ def paired_tests(entries: Sequence[Entry], metric: str) -> Significance:
     for number, entry in enumerate(entries):
         for repeat, runs in entry.by_repeat.items():
             by_test_set[runs[0].test_set].append((number, repeat, runs))
-    records: list[dict[Hashable, Answers]] = [{} for _ in entries]
+    records: list[dict[Hashable, Answers]] = [{} for _entry in entries]
     for scored in by_test_set.values():
         numbers, repeats, fits = zip(*scored, strict=True)
         for number, repeat, answers in zip(numbers, repeats, _answers(fits, metric), strict=True):
@@ -100,7 +108,8 @@ def _rank(group: Sequence[Entry], title: str, metric: str) -> Comparison:
         number, rival = entries.index(entry), entries.index(rival_entry)
         low, high = tests.intervals[number]
         return Row(
-            name=names[entry],
+            key=names[entry],
+            model=entry.model,
             entry=entry,
             score=tests.scores[number],
             low=low,

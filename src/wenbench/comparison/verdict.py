@@ -113,8 +113,8 @@ def _remedy(comparison: Comparison, row: Row, margin: float) -> Remedy | None:
 def _against(comparison: Comparison, name: str | None) -> list[AgainstBaseline]:
     """A model's name stands for its ranked setting."""
     rows = comparison.rows
-    named = [row for row in rows if row.name == name]
-    named += [row for row in comparison.ranked if row.entry.model == name]
+    named = [row for row in rows if name in (row.name, row.key)]
+    named += [row for row in comparison.ranked if name in (row.model, row.entry.model)]
     if not named:
         return []
     baseline = rows.index(named[0])

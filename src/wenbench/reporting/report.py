@@ -11,11 +11,15 @@ from wenbench.comparison.runs import Problem, Run, load_runs
 from wenbench.comparison.superseded import current_runs
 from wenbench.core.csv_files import write_csv
 from wenbench.core.files import Locked
-from wenbench.reporting import documents, tables
+from wenbench.core.translation import ENGLISH, language
 from wenbench.reporting.destination import FIGURES_FOLDER, REPORT_FILE, report_destination
+from wenbench.reporting.documents.latex import as_latex
+from wenbench.reporting.documents.markdown import as_markdown
+from wenbench.reporting.documents.page import as_html
+from wenbench.reporting.documents.plain import as_text, show_leaderboard
 from wenbench.reporting.figures.catalogue import save_figures
-from wenbench.reporting.overall import overall_frame
-from wenbench.reporting.page import as_html
+from wenbench.reporting.tables import leaderboard as tables
+from wenbench.reporting.tables.overall import overall_frame
 from wenbench.results import Result
 
 
@@ -28,43 +32,52 @@ def write_report(
     margin: float | None = None,
     baseline: str | None = None,
     predictions: Sequence[tuple[str, Path]] = (),
+    names: Sequence[str] = (),
+    lang: str = ENGLISH,
 ) -> list[Comparison]:
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
     `figures` names the formats, svg or pdf, in which to save each figure as a file of its own.
-    `force` lets the files replace a user's. The other arguments are `find`'s.
+    `force` lets the files replace a user's. `lang` is the language of all but the CSV files. The
+    other arguments are `find`'s.
     """
     runs, problems = load_runs(paths)
     corpora = {Path(str(run.setting("data.path"))) for run in runs}
     destination = report_destination(paths, out, force, corpora | {file for _, file in predictions})
     runs, superseded = current_runs(runs)
-    findings = find(runs, problems + superseded, metric, margin, baseline, predictions)
+    findings = find(runs, problems + superseded, metric, margin, baseline, predictions, names)
 
-    try:
-        with destination.writing() as stage:
-            _write_files(stage, findings, figures)
-    except Locked:
-        documents.show_leaderboard(findings, out / REPORT_FILE)
-        raise
-    documents.show_leaderboard(findings, out / REPORT_FILE)
+    with language(lang):
+        try:
+            with destination.writing() as stage:
+                _write_files(stage, findings, figures)
+                _write_csv_files(stage, findings)
+        except Locked:
+            show_leaderboard(findings, out / REPORT_FILE)
+            raise
+        show_leaderboard(findings, out / REPORT_FILE)
     return findings.comparisons
 
 
 def _write_files(folder: Path, findings: Findings, figures: Sequence[str]) -> None:
     for name, text in {
-        "leaderboard.md": documents.as_markdown(findings),
-        "leaderboard.tex": documents.as_latex(findings.comparisons),
+        "leaderboard.md": as_markdown(findings),
+        "leaderboard.tex": as_latex(findings.comparisons),
         REPORT_FILE: as_html(findings),
     }.items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
+    if figures:
+        save_figures(findings, folder / FIGURES_FOLDER, figures)
+
+
+@language(ENGLISH)  # programs read these
+def _write_csv_files(folder: Path, findings: Findings) -> None:
     write_csv(folder / "leaderboard.csv", tables.leaderboard_frame(findings))
     write_csv(folder / "pairs.csv", tables.pairs_frame(findings.comparisons))
     if findings.overall:
         write_csv(folder / "overall.csv", overall_frame(findings.overall))
     if any(verdict.against_baseline for verdict in findings.verdicts):
         write_csv(folder / "baseline.csv", tables.baseline_frame(findings.verdicts))
-    if figures:
-        save_figures(findings, folder / FIGURES_FOLDER, figures)
 
 
 def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFrame:
@@ -81,5 +94,5 @@ def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFr
             runs.append(Run(result, rows))
     findings = find(runs, problems)
     frame = tables.leaderboard_frame(findings)
-    frame.attrs["verdict"] = documents.as_text(findings)
+    frame.attrs["verdict"] = as_text(findings)
     return frame.drop(columns="best_run", errors="ignore")

@@ -18,9 +18,9 @@ from wenbench.core.files import safe_name
 from wenbench.evaluation.metrics import scalars
 from wenbench.reporting.figures.bitmap import confusion_png
 from wenbench.reporting.figures.heatmap import Heatmap, confusion_heatmap
-from wenbench.reporting.mistakes import confident_mistakes
-from wenbench.reporting.summary import class_table
-from wenbench.reporting.text import markdown, markdown_table
+from wenbench.reporting.tables.mistakes import confident_mistakes
+from wenbench.reporting.tables.summary import class_table
+from wenbench.reporting.wording.text import markdown, markdown_table
 from wenbench.results import EVENTS_FOLDER, Result
 
 _MISTAKES_SHOWN = 30

@@ -12,8 +12,8 @@ from rich.text import Text
 
 from wenbench.core.wording import one_line
 from wenbench.evaluation.metrics import Metrics
-from wenbench.reporting.summary import Table, class_table, metric_table
-from wenbench.reporting.text import duration, file_size
+from wenbench.reporting.tables.summary import Table, class_table, metric_table
+from wenbench.reporting.wording.text import duration, file_size
 from wenbench.results import Result, fold_spread
 
 _MOST_CLASSES = 25

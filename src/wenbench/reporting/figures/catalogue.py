@@ -15,7 +15,7 @@ from wenbench.evaluation.significance import ALPHA
 from wenbench.reporting.figures import charts
 from wenbench.reporting.figures.canvas import Chart
 from wenbench.reporting.figures.heatmap import MOST_CLASSES, Heatmap, confusion_heatmap
-from wenbench.reporting.text import title
+from wenbench.reporting.wording.text import title
 
 # These keep a report of hundreds of runs quick to write and possible to read.
 MOST_ROWS = 20

@@ -12,7 +12,7 @@ from wenbench.comparison.ranking import Row
 from wenbench.core.wording import one_line
 from wenbench.reporting.figures.canvas import Chart
 from wenbench.reporting.figures.heatmap import BLUE, Heatmap
-from wenbench.reporting.text import title
+from wenbench.reporting.wording.text import title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

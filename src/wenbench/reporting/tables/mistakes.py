@@ -3,7 +3,7 @@
 import pandas as pd
 
 from wenbench.core.wording import one_line
-from wenbench.reporting.summary import Table
+from wenbench.reporting.tables.summary import Table
 from wenbench.results import Result
 
 

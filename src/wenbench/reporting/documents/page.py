@@ -12,13 +12,16 @@ from wenbench.comparison.runs import Run
 from wenbench.comparison.verdict import Verdict
 from wenbench.core.errors import UserError
 from wenbench.core.wording import one_line
-from wenbench.reporting import documents, methods, tables
 from wenbench.reporting.figures import catalogue
-from wenbench.reporting.mistakes import confident_mistakes
-from wenbench.reporting.overall import overall_heading, overall_table
 from wenbench.reporting.rendering import render
-from wenbench.reporting.summary import Table, class_table
-from wenbench.reporting.verdict import (
+from wenbench.reporting.tables import leaderboard as tables
+from wenbench.reporting.tables.mistakes import confident_mistakes
+from wenbench.reporting.tables.overall import overall_heading, overall_table
+from wenbench.reporting.tables.summary import Table, class_table
+from wenbench.reporting.wording import methods
+from wenbench.reporting.wording.verdict import (
+    APART,
+    UNITS,
     conclusion,
     curve_heading,
     curve_lines,
@@ -45,10 +48,10 @@ def as_html(findings: Findings) -> str:
         corpora=_once(run.result["data"]["name"] for run in runs),
         run_count=len(runs),
         words=tables.WORDS | {"text", "label", "predicted", "place", "class", "terms", ""},
-        units=documents.UNITS,
+        units=UNITS,
         overall=list(map(_overall, findings.overall)),
         curves=list(map(_curve, findings.curves)),
-        apart=documents.APART,
+        apart=APART,
         mismatches=[one_line(mismatch_line(each)) for each in findings.mismatches],
         overview=tables.overview_table(comparisons) if findings.mismatches else None,
         problems=tables.problem_table(problems) if problems else None,

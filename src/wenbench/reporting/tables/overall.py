@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from wenbench.comparison.overall import Overall
-from wenbench.reporting.summary import Table
-from wenbench.reporting.text import bound, p_value, points, title
+from wenbench.reporting.tables.summary import Table
+from wenbench.reporting.wording.text import bound, p_value, points, title
 
 
 def overall_heading(overall: Overall) -> str:

@@ -1,5 +1,6 @@
 """Findings in plain words. Each sentence stands whole, so that it can be translated."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from wenbench.comparison.findings import LearningCurve, Mismatch
@@ -8,8 +9,14 @@ from wenbench.comparison.overall import FEWEST_CORPORA_TO_TEST, Overall
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.comparison.verdict import Remedy, Verdict
 from wenbench.evaluation.significance import ALPHA
-from wenbench.reporting.text import duration, listing, metric_value, points, title
+from wenbench.reporting.wording.text import duration, listing, metric_value, points, title
 
+APART = "These runs differ in their test sets or training sizes, so they are not ranked together."
+UNITS = (
+    "Rates are in percent; ± is the standard deviation over what the runs column names first. "
+    "Tied means not significantly different. Behind at most is how many points a row may be "
+    "behind the truly best one, with 95% confidence."
+)
 _MOST_NAMED = 12
 
 
@@ -202,3 +209,14 @@ def named(rows: Sequence[Row]) -> str:
     if len(names) > _MOST_NAMED + 2:
         names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
     return listing(names)
+
+
+def heading(comparison: Comparison) -> str:
+    return f"{comparison.title}: {design(comparison)}"
+
+
+def flag_lines(comparison: Comparison) -> list[str]:
+    flagged = defaultdict(list)
+    for row in comparison.rows:
+        flagged["; ".join(row.entry.flags)].append(row)
+    return [f"{named(rows)}: {flags}." for flags, rows in flagged.items() if flags]

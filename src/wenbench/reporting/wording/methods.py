@@ -6,7 +6,7 @@ from math import comb
 from wenbench.comparison.overall import Overall
 from wenbench.comparison.ranking import Comparison
 from wenbench.comparison.verdict import Verdict
-from wenbench.reporting.text import title
+from wenbench.reporting.wording.text import title
 
 # By the words with which the sentences below cite them.
 _REFERENCES = {

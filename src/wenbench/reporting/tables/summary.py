@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from wenbench.evaluation.metrics import Metrics
-from wenbench.reporting.text import metric_value, title
+from wenbench.reporting.wording.text import metric_value, title
 
 Table: TypeAlias = tuple[list[str], list[list[str]]]
 

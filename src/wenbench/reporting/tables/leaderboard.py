@@ -12,9 +12,9 @@ from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.comparison.runs import Problem
 from wenbench.comparison.verdict import Verdict
-from wenbench.reporting.summary import HEADLINE_METRICS, Table
-from wenbench.reporting.text import bound, duration, file_size, metric_value, p_value, title
-from wenbench.reporting.verdict import interval, standing
+from wenbench.reporting.tables.summary import HEADLINE_METRICS, Table
+from wenbench.reporting.wording.text import bound, duration, file_size, metric_value, p_value, title
+from wenbench.reporting.wording.verdict import interval, standing
 
 _Columns: TypeAlias = dict[str, Callable[[Row], str]]
 

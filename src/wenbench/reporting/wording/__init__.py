@@ -1,0 +1,1 @@
+"""Findings and numbers in words, in the report's language."""
