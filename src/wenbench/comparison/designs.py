@@ -51,7 +51,7 @@ def main_group(groups: Sequence[Sequence[Entry]]) -> int:
     latest = [max(run.finished for entry in group for run in entry.runs) for group in groups]
     newest = groups[latest.index(max(latest))][0]
 
-    def merit(number: int) -> tuple[bool, float, int, int]:
+    def merit(number: int) -> tuple[bool, float, int, float]:
         first = groups[number][0]
         return (
             not edited(first, newest),
@@ -72,7 +72,7 @@ def edited(first: Entry, second: Entry) -> bool:
 def missing_settings(entry: Entry, reference: Entry) -> dict[str, list[Any]]:
     """The values, by key, that `entry` would need in order to be scored as `reference` was."""
     keys = sorted({*entry.settings, *reference.settings})
-    missing = {
+    missing: dict[str, list[Any]] = {
         key: [reference.settings.get(key)]
         for key in keys
         if key.startswith(("data.", "split."))

@@ -47,5 +47,5 @@ def need_positive(key: str, value: object, *others: object) -> None:
 
 
 def need_points(key: str, value: object) -> None:
-    number = isinstance(value, Real) and not isinstance(value, bool)
-    need(number and 0 <= value < 100, key, value, "a number of points, from 0 to under 100")
+    holds = isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) < 100
+    need(holds, key, value, "a number of points, from 0 to under 100")
