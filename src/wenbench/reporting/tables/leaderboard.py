@@ -163,7 +163,7 @@ def _numbers(row: Row, comparison: Comparison, metrics: Sequence[str]) -> dict[s
         **{f"{metric}_sd": entry.spread(metric) for metric in metrics},
         f"valid_{ranked_by}": entry.valid(ranked_by),
         **{f"{stage}_seconds": entry.seconds(stage) for stage in STAGES},
-        "model_bytes": _model_bytes(row),
+        "model_bytes": None if entry.outside else _model_bytes(row),
         "runs": len(entry.runs),
         "repeats": entry.repeats,
         "test_set": comparison.title,
