@@ -140,3 +140,9 @@ def test_a_class_with_fewer_rows_than_folds_is_no_error(train, small_corpus, tmp
     _, tested = train(f"data.path={corpus}")
     assert len(tested) == 241
     assert api.load("run").predict("明天有雨") == ["天气"]
+
+
+def test_no_two_fits_of_a_sweep_share_a_seed(train):
+    repeats = ["seed=0", "seed=1", "split.seed=1", "data.draw=1"]
+    results = [train("model=majority", each, folder=each.replace("=", ""))[0] for each in repeats]
+    assert len({seed for result in results for seed in result["split"]["fit_seeds"]}) == 12

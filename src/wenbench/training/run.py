@@ -13,6 +13,7 @@ from statistics import fmean
 from typing import Any
 
 import pandas as pd
+from numpy.random import SeedSequence
 
 from wenbench.core import storage
 from wenbench.data.dataset import Dataset, Inputs, take
@@ -95,7 +96,9 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         pool = Pool.read(dataset) if model.needs_unlabelled else None
         # Named after the job, so that no other job in this folder takes its folds.
         checkpoints = folder and folder / CHECKPOINTS_FOLDER / job.provenance["job_key"][:8]
-        context = FitContext(task.labels, job.seed, job.device, checkpoints, record, log.info)
+        context = FitContext(
+            task.labels, _fit_seed(job, dataset), job.device, checkpoints, record, log.info
+        )
         if splits.final:
             inputs = shared(dataset.inputs)
             validated = cross_validate(job.make_model, dataset, inputs, splits.folds, context, pool)
@@ -192,7 +195,7 @@ def _result(
             notes=dataset.notes + splits.notes,
             giveaways=dataset.giveaways,
         ),
-        split=_design(job, splits),
+        split=_design(job, splits, context.seed),
         metrics=metrics,
         folds=[scalars(task.metrics(fold.test, calibrated)) for fold in folds if splits.final],
         seconds={stage: fmean(fold.seconds[stage] for fold in folds) for stage in STAGES},
@@ -201,11 +204,17 @@ def _result(
     )
 
 
-def _design(job: Job, splits: Splits) -> dict[str, Any]:
+def _fit_seed(job: Job, dataset: Dataset) -> int:
+    """Another split or draw gets another seed, or one seed's luck would count in them all."""
+    repeat = [job.split.seed, dataset.spec.draw]
+    return int(SeedSequence([job.seed, *repeat]).generate_state(1)[0]) if any(repeat) else job.seed
+
+
+def _design(job: Job, splits: Splits, seed: int) -> dict[str, Any]:
     design = {"seed": job.split.seed, "folds": job.split.folds, "train_size": job.split.train_size}
     if not splits.final:
         return design
-    return design | {"seed_per_fold": True, "fit_seeds": fold_seeds(job.seed, len(splits.folds))}
+    return design | {"seed_per_fold": True, "fit_seeds": fold_seeds(seed, len(splits.folds))}
 
 
 def _test_fingerprint(dataset: Dataset, test: pd.DataFrame) -> str:
