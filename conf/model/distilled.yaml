@@ -8,3 +8,4 @@ model:
   _target_: wenbench.models.distilled.Distilled
   teacher: svm_bert
   student: svm
+  keep: 0.85  # of the texts that the teacher gives a class, the share that it is surest of

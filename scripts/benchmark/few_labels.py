@@ -28,7 +28,7 @@ from . import encoding as encoders
 from .harness import Row, corpus, median_seconds, peer, scratch, train, write_split
 
 TITLES = "data=thucnews_titles"
-SIZES, DRAWS = (100, 300, 1000, 4000), range(3)
+SIZES, DRAWS = (300, 1000, 4000), range(3)
 # How many rows of each corpus are used. Fewer of the long ones, to keep their encoding short.
 CORPORA = {
     "shopping": 5000,

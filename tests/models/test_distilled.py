@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from wenbench.models.classical import ClassicalModel
-from wenbench.models.distilled import Distilled
+from wenbench.models.distilled import Distilled, _surest
 from wenbench.results import read_result
 
 
@@ -44,10 +44,16 @@ def test_the_student_learns_the_teachers_answers_and_no_held_out_row(
     for (teacher, known, _), (student, learnt, _) in zip(fits[:6:2], fits[1:6:2], strict=True):
         count, held_out = len(known.inputs), tested[student]
         assert count + len(held_out) == len(labelled)
-        assert len(learnt.inputs) == len(set(learnt.inputs)) > count + 170
+        assert len(learnt.inputs) == len(set(learnt.inputs)) > count + 150
         assert not any(text.startswith(other) for text in learnt.inputs for other in held_out)
         answers = teacher.scores(learnt.inputs[count:]).argmax(axis=1)
         assert learnt.targets.tolist() == [*known.targets, *answers]
+
+
+def test_each_class_loses_the_rows_that_the_teacher_is_least_sure_of():
+    scores = np.array([[9, 0], [5, 0], [7, 0], [6, 0], [0, 1], [0, 2]])
+    assert _surest(scores, 0.5).tolist() == [0, 2, 5]
+    assert len(_surest(scores, 1)) == 6
 
 
 def test_the_saved_student_needs_no_encoder(wenbench, labelled, tiny_encoder, tmp_path):

@@ -3,26 +3,31 @@
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from wenbench.core.errors import UserError
+from wenbench.core.errors import UserError, need
 from wenbench.core.storage import State
 from wenbench.core.wording import counted
-from wenbench.data.dataset import Inputs
+from wenbench.data.dataset import Inputs, take
 from wenbench.models.base import FitContext, Labelled, Model, Reason, ignored_by_parts
 from wenbench.models.kinds import check_savable, pack, unpack
 
 
 class Distilled(Model):
     """`teacher` labels the unlabelled rows, and `student` learns from those and the true labels
-    (Buciluă et al. 2006). Only the student is kept.
+    (Buciluă et al. 2006). Only the student is saved.
+
+    Of each class's rows, it learns from the share `keep` that the teacher is surest of.
     """
 
     needs_unlabelled = True
 
-    def __init__(self, teacher: Model, student: Model) -> None:
+    def __init__(self, teacher: Model, student: Model, keep: float = 1.0) -> None:
+        share = isinstance(keep, int | float) and 0 < keep <= 1
+        need(share, "model.keep", keep, "a share above 0, up to 1")
         if teacher.target or student.target:
             raise UserError("A detector of one class can't be distilled. Set data.positive=null.")
-        self.teacher, self.student = teacher, student
+        self.teacher, self.student, self.keep = teacher, student, keep
         self.approximate, self.has_margin = student.approximate, student.has_margin
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
@@ -43,9 +48,11 @@ class Distilled(Model):
         with context.parts(["teacher", "student"]) as (teaching, learning):
             self.teacher.fit(train, valid, teaching)
             with teaching.timing("fit"):
-                answers = self.teacher.scores(rows).argmax(axis=1)
+                scores = self.teacher.scores(rows)
             context.say(f"The teacher labelled {counted(len(rows), 'row')}.")
-            self.student.fit(train.followed_by(rows, answers), valid, learning)
+            sure = _surest(scores, self.keep)
+            taught = train.followed_by(take(rows, sure), scores[sure].argmax(axis=1))
+            self.student.fit(taught, valid, learning)
         context.chosen["unlabelled_rows"] = len(rows)
         context.valid_scores = learning.valid_scores
 
@@ -65,3 +72,10 @@ class Distilled(Model):
     def from_state(cls, state: State) -> Self:
         student = unpack(state["student"])
         return cls(student, student)
+
+
+def _surest(scores: np.ndarray, share: float) -> np.ndarray:
+    """The rows with the widest margins, class by class so that no hard class is crowded out."""
+    second, first = np.sort(scores, axis=1)[:, -2:].T
+    ranks = pd.Series(first - second).groupby(scores.argmax(axis=1)).rank(method="max", pct=True)
+    return np.flatnonzero(ranks > 1 - share)

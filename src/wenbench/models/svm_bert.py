@@ -7,7 +7,7 @@ import numpy as np
 from wenbench.core.errors import Unsuited, need
 from wenbench.core.storage import State
 from wenbench.data.dataset import Inputs
-from wenbench.features.stage import PretrainedEncoder
+from wenbench.features.stage import Features, PretrainedEncoder
 from wenbench.models.base import FitContext, Labelled, Reason, ignored_by_parts
 from wenbench.models.classical import ClassicalModel
 from wenbench.models.ensemble import Ensemble
@@ -29,7 +29,7 @@ class SvmBert(Ensemble):
     ) -> None:
         classical = isinstance(terms, ClassicalModel)
         need(classical, "model.terms", type(terms).__name__, "a classical model, such as svm")
-        if not isinstance(features, PretrainedEncoder):
+        if not (isinstance(features, Features) and isinstance(features, PretrainedEncoder)):
             raise Unsuited("svm_bert needs an encoder's vectors. Use features=embeddings.")
         self._sides = {"terms": terms, "encoder": ClassicalModel(head, features, **settings)}
         super().__init__(self._sides)

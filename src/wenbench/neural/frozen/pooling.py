@@ -29,7 +29,11 @@ _MODES: dict[str, Callable[[Tensor], Tensor]] = {
     "weightedmean": _later_tokens_count_more,
     "lasttoken": lambda states: states[:, -1],
 }
-_ACTIVATIONS = {"Identity": torch.clone, "Tanh": torch.tanh, "ReLU": torch.relu}
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "Identity": torch.clone,
+    "Tanh": torch.tanh,
+    "ReLU": torch.relu,
+}
 
 
 @dataclass(frozen=True)

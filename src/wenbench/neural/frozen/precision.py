@@ -102,7 +102,7 @@ def _inputs_of_linear_layers(encoder: nn.Module, probe: Callable[[], object]) ->
     names = {layer: name for name, layer in encoder.named_modules() if isinstance(layer, nn.Linear)}
     inputs = {}
 
-    def keep(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+    def keep(layer: nn.Linear, arguments: tuple[Tensor, ...]) -> None:
         inputs[names[layer]] = arguments[0].flatten(0, -2)
 
     hooks = [layer.register_forward_pre_hook(keep) for layer in names]
