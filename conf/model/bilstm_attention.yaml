@@ -8,3 +8,4 @@ model:
   network: bilstm_attention
   hidden: 128  # in each direction
   layers: 1
+  token_dropout: 0.25

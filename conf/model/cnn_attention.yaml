@@ -7,3 +7,4 @@ defaults:
 model:
   network: cnn_attention
   hidden: 32
+  learning_rate: 0.003

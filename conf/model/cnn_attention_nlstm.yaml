@@ -6,3 +6,4 @@ defaults:
 
 model:
   network: cnn_attention_nlstm
+  learning_rate: 0.003

@@ -9,3 +9,5 @@ model:
   hidden: 96  # in each direction
   layers: 1
   filters: 256  # the width of the projection
+  learning_rate: 0.003
+  token_dropout: 0.25

@@ -10,3 +10,4 @@ model:
   layers: 2
   heads: 4
   hidden: 128  # the width of the feed-forward layers
+  learning_rate: 0.003

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -122,10 +123,10 @@ def test_top_terms_are_the_cues(trained):
     assert trained("cnn").top_terms(2) == []
 
 
-def test_the_five_cnns_share_one_encoder_and_one_recipe(build):
+def test_the_five_cnns_differ_only_in_their_heads_and_learning_rates(build):
     plain, *others = (build(name, small=False) for name in list(VARIANTS)[:5])
     for model in others:
-        assert model.recipe == plain.recipe
+        assert replace(model.recipe, learning_rate=plain.recipe.learning_rate) == plain.recipe
         assert plain.shape.items() <= model.shape.items()
 
 
