@@ -17,6 +17,8 @@ device: auto
 rank_by: accuracy
 # The loss of score, in points, that you would accept for a cheaper model.
 margin: 1.0
+# A sweep also writes its tables for Word and Excel with tables=[docx,xlsx].
+tables: []
 
 split:
   seed: 0

@@ -26,6 +26,7 @@ RANKING_FILE, WEIGHTS_FILE = "ranking.csv", "weights.csv"
 MODEL_FOLDER, EVENTS_FOLDER, CHECKPOINTS_FOLDER = "model", "events", "checkpoints"
 OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, RANKING_FILE, WEIGHTS_FILE, MODEL_FOLDER, EVENTS_FOLDER)
 RANKING_METRICS = ("accuracy", "macro_f1")
+TABLE_FORMATS = ("docx", "xlsx")
 
 
 class Provenance(TypedDict, total=False):
@@ -50,6 +51,8 @@ class DataSummary(TypedDict):
     n_valid: int
     n_test: int
     labels: list[str]
+    class_sizes: NotRequired[dict[str, int]]  # in the whole corpus
+    mean_length: NotRequired[float | None]  # of its texts, in characters
     fingerprint: str
     test_fingerprint: str  # equal only where the same rows were scored, in the same folds
     audit: dict[str, Any]

@@ -6,7 +6,7 @@ from pathlib import Path
 from wenbench.cli.options import add_force
 from wenbench.core.errors import UserError, need_points
 from wenbench.core.translation import LANGUAGES
-from wenbench.results import RANKING_METRICS
+from wenbench.results import RANKING_METRICS, TABLE_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +55,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="also save each figure as a file in this format",
     )
+    parser.add_argument(
+        "--tables",
+        type=_table_formats,
+        action="extend",
+        default=[],
+        metavar="docx,xlsx",
+        help="also write three-line tables for Word, the same as numbers for Excel, or both",
+    )
     add_force(parser)
 
 
@@ -66,10 +74,19 @@ def run(args: argparse.Namespace) -> None:
     folders = [folder.expanduser() for folder in args.folders]
     out = args.output or (folders[0] if len(folders) == 1 else Path("outputs", "report"))
     asked = {
-        key: getattr(args, key) for key in ("margin", "baseline", "predictions", "names", "lang")
+        key: getattr(args, key)
+        for key in ("margin", "baseline", "predictions", "tables", "names", "lang")
     }
     if not write_report(folders, out.expanduser(), args.metric, args.figures, args.force, **asked):
         raise UserError("None of these runs has a score, so there is nothing to compare.")
+
+
+def _table_formats(typed: str) -> list[str]:
+    # PowerShell may hand a list over with spaces for its commas.
+    formats = typed.replace(",", " ").lower().split()
+    if not formats or set(formats) - set(TABLE_FORMATS):
+        raise argparse.ArgumentTypeError(f"write docx, xlsx or docx,xlsx, not {typed}")
+    return formats
 
 
 def _named_file(typed: str) -> tuple[str, Path]:

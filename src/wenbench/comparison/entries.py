@@ -111,10 +111,14 @@ class Entry:
             values = [test[metric] for test in tests if test.get(metric) is not None]
         return stdev(values) if len(values) > 1 else None
 
-    def class_f1(self, label: str) -> float | None:
+    def of_class(self, label: str, key: str) -> float | None:
+        """One class's precision, recall, f1 or support."""
         return self.mean(
-            lambda run: run.result["metrics"]["test"]["per_class"].get(label, {}).get("f1")
+            lambda run: run.result["metrics"]["test"]["per_class"].get(label, {}).get(key)
         )
+
+    def class_f1(self, label: str) -> float | None:
+        return self.of_class(label, "f1")
 
     def seconds(self, *stages: str) -> float | None:
         if self.outside:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _SIGNS_OF_A_RUN = {RESULT_FILE, PREDICTIONS_FILE, ".hydra"}
 REPEATS = ("seed", "split.seed", "data.draw")
 # Where a corpus lies, which study ran it and how it is reported change no result.
-_INCIDENTAL = ("data.path", "experiment", "rank_by", "margin")
+_INCIDENTAL = ("data.path", "experiment", "rank_by", "margin", "tables")
 _COMPARED = ("label", "predicted", "group", "fold")
 # What a finished run's result.json must hold.
 _SHAPE = {

@@ -12,7 +12,7 @@ from wenbench.config.overrides import FILE_KEYS
 from wenbench.core.errors import UserError, need_points
 from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
-from wenbench.results import RANKING_METRICS
+from wenbench.results import RANKING_METRICS, TABLE_FORMATS
 
 Spec = TypeVar("Spec")
 
@@ -95,6 +95,7 @@ def check_settings(settings: dict[str, Any]) -> None:
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise UserError(f"seed takes a whole number from 0 to {2**32 - 1}, but got {seed}.")
     need_points("margin", settings["margin"])
+    table_formats(settings)
     for key, options in _CHOICES.items():
         if settings[key] not in options:
             raise UserError(f"{key} takes one of {', '.join(options)}, but got {settings[key]}.")
@@ -105,6 +106,15 @@ def check_settings(settings: dict[str, Any]) -> None:
             path = Path(value).expanduser().absolute()
             if not path.is_file():
                 raise UserError(f"{key} must name a file, and there is none at {path}")
+
+
+def table_formats(settings: dict[str, Any]) -> list[str]:
+    """`tables`, which may be one format or a list."""
+    given = settings.get("tables") or []
+    formats = given if isinstance(given, list) else [given]
+    if any(each not in TABLE_FORMATS for each in formats):
+        raise UserError(f"tables takes docx, xlsx or [docx,xlsx], but got {given}.")
+    return formats
 
 
 def build_spec(spec: type[Spec], group: str, values: dict[str, Any]) -> Spec:

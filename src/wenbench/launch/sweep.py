@@ -25,7 +25,7 @@ from wenbench.launch import advice, console, folders, identity, job, upgrades
 from wenbench.launch.design import Design
 from wenbench.launch.launchers import isolating_jobs
 from wenbench.launch.twins import Twins
-from wenbench.reporting.destination import report_destination
+from wenbench.reporting.destination import report_destination, tables_file
 from wenbench.results import RESULT_FILE, Result, validation_score
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,9 @@ def run(request: Request, command: str, force: bool = False) -> int:
     folder = Path(named_folder or folders.new_folder(identity.sweep_name(configs)))
     inputs = {Path(name) for each in configs for name in identity.named_files(each)}
     inputs |= {Path(str(each.data.path)) for each in configs if each.data.path}
-    report_destination([folder], folder, force, inputs)
+    # From every job, since Hydra takes tables=docx,xlsx for a sweep.
+    tables = {each for config in configs for each in checks.table_formats(config.settings)}
+    report_destination([folder], folder, force, inputs).check(map(tables_file, tables))
     master = copy.deepcopy(base)
     master.hydra.mode = RunMode.MULTIRUN
     master.hydra.sweep.dir = str(folder)
@@ -67,7 +69,7 @@ def run(request: Request, command: str, force: bool = False) -> int:
     with job.resume_hint(command, "hydra.sweep.dir", folder):
         crash = _launch(loader, master, task)
         if any(folder.rglob(RESULT_FILE)):
-            _report(folder, configs[0], force)
+            _report(folder, configs[0], tables, force)
             if suggestion := advice.suggestion(configs, lines, command, folder):
                 log.info("\n%s", suggestion)
 
@@ -81,12 +83,12 @@ def run(request: Request, command: str, force: bool = False) -> int:
     return 1 if failed or crash else 0
 
 
-def _report(folder: Path, config: Config, force: bool) -> None:
+def _report(folder: Path, config: Config, tables: set[str], force: bool) -> None:
     from wenbench.reporting.report import write_report
 
     metric, margin = config.settings["rank_by"], config.settings["margin"]
     try:
-        write_report([folder], folder, metric, force=force, margin=margin)
+        write_report([folder], folder, metric, force=force, margin=margin, tables=tables)
     except Locked as error:
         log.warning("%s Then run: wenbench report %s", error, console.shell_words([str(folder)]))
 

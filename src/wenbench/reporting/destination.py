@@ -42,6 +42,10 @@ def report_destination(
     return destination
 
 
+def tables_file(extension: str) -> str:
+    return f"leaderboard.{extension}"
+
+
 def _files_of_0_1(out: Path) -> list[Path]:
     if not _PAGE_OF_0_1.fullmatch(_content(out / REPORT_FILE)):
         return []

@@ -1,6 +1,6 @@
 """Compare finished runs: the leaderboard, the verdict and the report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -12,13 +12,19 @@ from wenbench.comparison.superseded import current_runs
 from wenbench.core.csv_files import write_csv
 from wenbench.core.files import Locked
 from wenbench.core.translation import ENGLISH, language
-from wenbench.reporting.destination import FIGURES_FOLDER, REPORT_FILE, report_destination
+from wenbench.reporting.destination import (
+    FIGURES_FOLDER,
+    REPORT_FILE,
+    report_destination,
+    tables_file,
+)
 from wenbench.reporting.documents.latex import as_latex
 from wenbench.reporting.documents.markdown import as_markdown
 from wenbench.reporting.documents.page import as_html
 from wenbench.reporting.documents.plain import as_text, show_leaderboard
 from wenbench.reporting.figures.catalogue import save_figures
-from wenbench.reporting.tables import leaderboard as tables
+from wenbench.reporting.office.contents import sections
+from wenbench.reporting.tables.leaderboard import baseline_frame, leaderboard_frame, pairs_frame
 from wenbench.reporting.tables.overall import overall_frame
 from wenbench.results import Result
 
@@ -34,16 +40,19 @@ def write_report(
     predictions: Sequence[tuple[str, Path]] = (),
     names: Sequence[str] = (),
     lang: str = ENGLISH,
+    tables: Collection[str] = (),
 ) -> list[Comparison]:
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
     `figures` names the formats, svg or pdf, in which to save each figure as a file of its own.
+    `tables` names those, docx or xlsx, in which to save the tables as well.
     `force` lets the files replace a user's. `lang` is the language of all but the CSV files. The
     other arguments are `find`'s.
     """
     runs, problems = load_runs(paths)
     corpora = {Path(str(run.setting("data.path"))) for run in runs}
     destination = report_destination(paths, out, force, corpora | {file for _, file in predictions})
+    destination.check(map(tables_file, tables))
     runs, superseded = current_runs(runs)
     findings = find(runs, problems + superseded, metric, margin, baseline, predictions, names)
 
@@ -52,6 +61,7 @@ def write_report(
             with destination.writing() as stage:
                 _write_files(stage, findings, figures)
                 _write_csv_files(stage, findings)
+                _write_tables(stage, findings, tables)
         except Locked:
             show_leaderboard(findings, out / REPORT_FILE)
             raise
@@ -70,14 +80,27 @@ def _write_files(folder: Path, findings: Findings, figures: Sequence[str]) -> No
         save_figures(findings, folder / FIGURES_FOLDER, figures)
 
 
+def _write_tables(folder: Path, findings: Findings, formats: Collection[str]) -> None:
+    contents = sections(findings) if formats else []
+    # Their libraries take a while to import.
+    if "docx" in formats:
+        from wenbench.reporting.office import word
+
+        word.write(folder / tables_file("docx"), contents)
+    if "xlsx" in formats:
+        from wenbench.reporting.office import excel
+
+        excel.write(folder / tables_file("xlsx"), contents)
+
+
 @language(ENGLISH)  # programs read these
 def _write_csv_files(folder: Path, findings: Findings) -> None:
-    write_csv(folder / "leaderboard.csv", tables.leaderboard_frame(findings))
-    write_csv(folder / "pairs.csv", tables.pairs_frame(findings.comparisons))
+    write_csv(folder / "leaderboard.csv", leaderboard_frame(findings))
+    write_csv(folder / "pairs.csv", pairs_frame(findings.comparisons))
     if findings.overall:
         write_csv(folder / "overall.csv", overall_frame(findings.overall))
     if any(verdict.against_baseline for verdict in findings.verdicts):
-        write_csv(folder / "baseline.csv", tables.baseline_frame(findings.verdicts))
+        write_csv(folder / "baseline.csv", baseline_frame(findings.verdicts))
 
 
 def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFrame:
@@ -93,6 +116,6 @@ def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFr
         else:
             runs.append(Run(result, rows))
     findings = find(runs, problems)
-    frame = tables.leaderboard_frame(findings)
+    frame = leaderboard_frame(findings)
     frame.attrs["verdict"] = as_text(findings)
     return frame.drop(columns="best_run", errors="ignore")

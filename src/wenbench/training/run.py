@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -189,6 +189,8 @@ def _result(
             n_valid=round(fmean(len(split.valid) for split in splits.folds)),
             n_test=len(test),
             labels=task.labels,
+            class_sizes=dict(sorted(Counter(dataset.labels).items())),
+            mean_length=None if dataset.schema.is_table else fmean(map(len, dataset.inputs)),
             fingerprint=dataset.fingerprint,
             test_fingerprint=_test_fingerprint(dataset, test),
             audit=splits.audit,
