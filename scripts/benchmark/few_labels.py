@@ -33,12 +33,12 @@ SIZES, DRAWS = (300, 1000, 4000), range(3)
 CORPORA = {
     "shopping": 5000,
     "medical_queries": 5000,
-    "hotels": 2000,
-    "daguan": 1000,
-    "cnews": 1000,
-    "fudan": 1000,
     "patents/converter": 5000,
     "patents/cwe": 5000,
+    "daguan": 800,
+    "hotels": 1500,
+    "cnews": 800,
+    "fudan": 800,
 }
 # These hold oneDNN, PyTorch and MKL to the instructions of an older laptop.
 _ONLY_AVX2 = {
@@ -73,8 +73,9 @@ def corpora() -> Iterator[Row]:
         drawn = np.sort(np.random.default_rng(0).permutation(len(whole))[:rows])
         config = compose(["data=custom"])
         dataset = from_memory(take(whole.inputs, drawn), whole.labels[drawn], config.data)
+        few = [f"split.test={len(drawn) - 300}", "split.valid=30"]
         designs = {
-            "300": [[f"split.test={len(drawn) - 300}", f"split.seed={n}"] for n in range(5)],
+            "300": [[*few, f"split.seed={draw}"] for draw in range(5)],
             "folds": [["split.folds=5"]],
         }
         row: Row = {"corpus": name, "rows": len(drawn)}
