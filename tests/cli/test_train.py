@@ -1,4 +1,5 @@
 import json
+import warnings
 from datetime import datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import yaml
 from wenbench.config.compose import compose
 from wenbench.core.files import CONF
 from wenbench.launch import folders
+from wenbench.training import run as training
 
 
 @pytest.fixture
@@ -104,10 +106,17 @@ def test_a_legacy_console(wenbench_process, tmp_path, small_corpus, encoding):
 
 
 @pytest.mark.filterwarnings("default")
-def test_a_librarys_warning_is_one_line_of_the_log(train, tmp_path):
-    done = train("model=logreg", "model.max_iter=1", "hydra.run.dir=run").succeeded()
-    assert "Warning: lbfgs failed to converge" in done.out
-    assert "failed to converge" in (tmp_path / "run" / "train.log").read_text("utf-8")
+def test_a_librarys_warning_is_one_line_of_the_log(train, tmp_path, monkeypatch):
+    real = training.run
+
+    def warning(*arguments):
+        warnings.warn("This is\n  deprecated.", stacklevel=1)
+        return real(*arguments)
+
+    monkeypatch.setattr(training, "run", warning)
+    done = train("hydra.run.dir=run").succeeded()
+    assert "Warning: This is deprecated.\n" in done.out
+    assert "This is deprecated." in (tmp_path / "run" / "train.log").read_text("utf-8")
     assert done.err == ""
 
 

@@ -41,12 +41,15 @@ def test_every_model_stands_alone(wenbench, tmp_path, small_corpus, tiny_encoder
     shutil.copytree(tiny_encoder, inputs / "encoder")
     shutil.copy(small_corpus, inputs / "news.tsv")
     (inputs / "words.txt").write_text("的人 999999\n", "utf-8")
+    (inputs / "more.txt").write_text("国足今晚迎战日本队\n央行宣布降息\n新款手机发布\n", "utf-8")
     values = np.random.default_rng(0).normal(size=(90, 3)).round(3)
     table = pd.DataFrame(values, columns=list("abc")).assign(label=values.sum(axis=1) > 0)
     table.to_csv(inputs / "table.csv", index=False)
     text = ["data.path=inputs/news.tsv", "tokenizer.user_dict=inputs/words.txt", "data.strip=[0-9]"]
     own = {
         "bert": ["model.pretrained=inputs/encoder"],
+        "svm_bert": ["features.pretrained=inputs/encoder"],
+        "distilled": ["features.pretrained=inputs/encoder", "data.unlabelled=inputs/more.txt"],
         "ensemble": ["model.members=[nb,cnn,majority]"],
     }
     for model in MODELS:

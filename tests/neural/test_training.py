@@ -192,6 +192,7 @@ def test_an_absent_device_is_refused_and_auto_finds_a_present_one(monkeypatch):
         with pytest.raises(UserError, match=name):
             resolve_device(name)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", list)  # a CUDA build would ask the driver
     assert resolve_device("auto") == "cuda"
 
 
