@@ -9,4 +9,4 @@ model:
   hidden: 128  # in each direction
   layers: 1
   pooling: max  # or last: each direction's last state
-  token_dropout: 0.25
+  token_dropout: null  # null follows the size of the data

@@ -8,4 +8,5 @@ model:
   network: bilstm_attention
   hidden: 128  # in each direction
   layers: 1
-  token_dropout: 0.25
+  token_dropout: null  # null follows the size of the data
+  epoch_scale: 80

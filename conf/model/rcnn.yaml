@@ -10,4 +10,4 @@ model:
   layers: 1
   filters: 256  # the width of the projection
   learning_rate: 0.003
-  token_dropout: 0.25
+  token_dropout: null  # null follows the size of the data

@@ -10,4 +10,5 @@ model:
   layers: 2
   heads: 4
   hidden: 128  # the width of the feed-forward layers
-  learning_rate: 0.003
+  epoch_scale: 70
+  learning_rate: 0.005

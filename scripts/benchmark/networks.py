@@ -16,7 +16,13 @@ CNNS = ("cnn", "cnn_attention", "cnn_lstm", "cnn_nlstm", "cnn_attention_nlstm")
 TRAINING_ROWS = 5000
 
 Recipe = dict[str, float]
-START: Recipe = {"learning_rate": 0.008, "dropout": 0.2, "token_dropout": 0.1, "weight_decay": 0.1}
+START: Recipe = {
+    "epoch_scale": 60,
+    "learning_rate": 0.008,
+    "dropout": 0.2,
+    "token_dropout": 0.1,
+    "weight_decay": 0.1,
+}
 # Each is tried in turn on the best recipe so far.
 CHANGES = (
     ("learning_rate", 0.003),

@@ -66,6 +66,9 @@ def test_the_recipe_follows_the_data_unless_it_is_set():
     assert max(follow(small).batch_size, follow(long).batch_size) < follow(large).batch_size
     plan = Recipe(epochs=2, batch_size=7, patience=1).plan(small)
     assert (plan.epochs, plan.batch_size, plan.patience) == (2, 7, 1)
+    dropped = [Recipe(token_dropout=None).plan(each).token_dropout for each in (small, large)]
+    assert dropped == pytest.approx([0.25, 0.1], abs=0.01)
+    assert Recipe(token_dropout=0).plan(small).token_dropout == 0
 
 
 def test_a_seed_decides_the_result_and_the_callers_randomness_is_left_alone(build, fit, toy):

@@ -33,6 +33,8 @@ def check_settings(network: str, settings: Mapping[str, Any]) -> None:
                 need_positive(key, value)
             case "weight_decay":
                 need(_within(value, math.inf), key, value, "a number from 0")
+            case "token_dropout" if value is None:
+                pass
             case "dropout" | "token_dropout" | "label_smoothing" | "warmup":
                 need(_within(value, 1), key, value, "at least 0 and below 1")
             case "widths":

@@ -88,7 +88,7 @@ class Trainer:
         total = torch.zeros((), device=self.device)
         for step, rows in enumerate(track(batches, f"Epoch {epoch}/{self.plan.epochs}")):
             batch = [
-                drop_tokens(each.padded(rows), self.recipe.token_dropout, rng) for each in inputs
+                drop_tokens(each.padded(rows), self.plan.token_dropout, rng) for each in inputs
             ]
             done = (epoch - 1 + (step + 0.5) / len(batches)) / self.plan.epochs
             loss = self._step(batch, self.train.targets[rows], self.recipe.schedule(done))
