@@ -19,6 +19,8 @@ rank_by: accuracy
 margin: 1.0
 # A sweep also writes its tables for Word and Excel with tables=[docx,xlsx].
 tables: []
+# The language of the verdict, the report and its tables: en or zh.
+lang: en
 
 split:
   seed: 0

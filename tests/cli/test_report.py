@@ -20,7 +20,9 @@ def test_saves_figures_as_pdf(wenbench, tmp_path):
     (tmp_path / "english.tsv").write_text("\n".join(["label\ttext", *rows]), encoding="utf-8")
     wenbench("train", "model=nb", "data.path=english.tsv", "hydra.run.dir=run").succeeded()
     wenbench("report", "run", "--figures", "pdf").succeeded()
-    assert (tmp_path / "run" / "figures" / "confusion_nb.pdf").read_bytes().startswith(b"%PDF")
+    assert (
+        (tmp_path / "run" / "figures" / "english_confusion_nb.pdf").read_bytes().startswith(b"%PDF")
+    )
 
 
 @pytest.mark.parametrize(("folder", "cause"), [("absent", "not a folder"), (".", "holds no runs")])

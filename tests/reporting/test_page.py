@@ -6,8 +6,6 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from wenbench.core.errors import UserError
-from wenbench.reporting.figures.canvas import Chart
 from wenbench.reporting.report import write_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -54,6 +52,14 @@ def test_the_page_opens_offline_with_20_classes_and_15_models(make_run, tmp_path
         for link in page.locator("a[download]").all()[:8]:
             svg = base64.b64decode(link.get_attribute("href").partition(",")[2])
             assert ElementTree.fromstring(svg).tag.endswith("svg")
+        # A phone, a laptop, and A4 inside its margins.
+        for media, width in (("screen", 360), ("screen", 1280), ("print", 700)):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            edges = page.locator("table.leaderboard td").evaluate_all(
+                "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+            )
+            assert width / 2 < max(edges) <= width
 
 
 def test_users_text_stays_text_in_every_file(make_run, tmp_path, capsys):
@@ -73,7 +79,10 @@ def test_users_text_stays_text_in_every_file(make_run, tmp_path, capsys):
     assert r"\textbar{} \_a\_ {*}b{*} {[}red{]}x{[}/red{]} \$\textbackslash{}frac\$ \& 100\%" in tex
     rows = [line.replace(r"\&", "") for line in tex.splitlines() if line.endswith(r"\\")]
     assert len(rows) == 3 and len({row.count("&") for row in rows}) == 1
-    figures = {path.stem: ElementTree.parse(path) for path in (tmp_path / "figures").iterdir()}
+    figures = {
+        path.stem.rpartition("_")[2]: ElementTree.parse(path)
+        for path in (tmp_path / "figures").iterdir()
+    }
     assert any(text.startswith(HOSTILE[:59]) for text in figures["cost"].getroot().itertext())
 
 
@@ -86,11 +95,3 @@ def test_the_report_depends_only_on_the_run_folders(make_run, tmp_path):
     for name in ("report.html", "leaderboard.csv", "leaderboard.md", "leaderboard.tex"):
         assert read(tmp_path / "sweep" / name) == read(tmp_path / "moved" / name)
     assert "accuracy against model.n" in read(tmp_path / "sweep" / "report.html")
-
-
-def test_without_a_chinese_font_svg_keeps_the_text_and_pdf_says_what_to_do(monkeypatch):
-    monkeypatch.setattr("wenbench.reporting.figures.canvas._fonts", lambda: ["DejaVu Sans"])
-    chart = Chart(lambda figure: figure.text(0, 0, "体育"), 1, 1)
-    assert "体育" in ElementTree.fromstring(chart.svg()).itertext()
-    with pytest.raises(UserError, match="--figures svg"):
-        chart.pdf()

@@ -46,11 +46,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="show a model or a row under another name, as in cnn=TextCNN,svm=SVM",
     )
     parser.add_argument(
-        "--lang", choices=LANGUAGES, default="en", help="the language of all but the CSV files"
+        "--lang",
+        choices=LANGUAGES,
+        help="the language of all but the CSV files (the runs' lang: en)",
     )
     parser.add_argument(
         "--figures",
-        choices=["svg", "pdf"],
+        choices=["svg", "pdf", "png"],
         action="append",
         default=[],
         help="also save each figure as a file in this format",

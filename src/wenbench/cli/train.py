@@ -9,6 +9,7 @@ from wenbench.cli.options import add_force
 from wenbench.config.request import read_request
 from wenbench.core.errors import UserError
 from wenbench.core.files import CONF
+from wenbench.core.translation import ENGLISH, language
 from wenbench.launch import job, single, sweep
 from wenbench.results import Result
 
@@ -70,6 +71,7 @@ def _show(result: Result, folder: Path) -> int:
         return 0
     from wenbench.reporting.terminal import show_run
 
-    show_run(result)
+    with language(result["provenance"]["settings"].get("lang", ENGLISH)):
+        show_run(result)
     log.info("Saved in %s", folder)
     return 0

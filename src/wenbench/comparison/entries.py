@@ -9,6 +9,7 @@ from typing import Any
 
 from wenbench.comparison.ignored import settings_in_use
 from wenbench.comparison.runs import Problem, Run
+from wenbench.core.translation import N_, _, commas, retold
 from wenbench.results import fold_spread, validation_score
 
 STAGES = ("features", "fit", "predict")
@@ -87,12 +88,17 @@ class Entry:
     def repeats(self) -> str:
         """What the runs repeat over. The spread is over the first that is named."""
         seeds = max(map(len, self.by_repeat.values()))
+        draws = N_("{n} repeats") if self.repartitioned else N_("{n} draws")
         counts = {
-            "repeats" if self.repartitioned else "draws": len(self.by_repeat),
-            "folds": self.folds,
-            "seeds" if self.varies_by_seed else "identical seeds": seeds,
+            draws: len(self.by_repeat),
+            N_("{n} folds"): self.folds,
+            N_("{n} seeds") if self.varies_by_seed else N_("{n} identical seeds"): seeds,
         }
-        return ", ".join(f"{n} {what}" for what, n in counts.items() if n > 1) or "1 run"
+        return commas(_(what, n=n) for what, n in counts.items() if n > 1) or _("1 run")
+
+    @property
+    def is_repeated(self) -> bool:
+        return len(self.runs) > 1 or self.folds > 1
 
     def test(self, metric: str) -> float | None:
         return self.mean(lambda run: run.result["metrics"]["test"].get(metric))
@@ -129,11 +135,11 @@ class Entry:
 
     @property
     def flags(self) -> list[str]:
-        counts = Counter(flag for run in self.runs for flag in run.result.get("flags", []))
-        total = len(self.runs)
+        flags = Counter(retold(flag) for run in self.runs for flag in run.result.get("flags", []))
+        some, total = N_("{flag} ({n} of {total} runs)"), len(self.runs)
         return [
-            flag if count == total else f"{flag} ({count} of {total} runs)"
-            for flag, count in counts.items()
+            flag if n == total else _(some, flag=flag, n=n, total=total)
+            for flag, n in flags.items()
         ]
 
     @property
@@ -167,7 +173,8 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Entry], list[Problem]]:
         entry = entries.setdefault((key, seen.index(run.corpus)), Entry([]))
         twins = (each for each in entry.runs if each.repeat == run.repeat)
         if twin := next((each for each in twins if _same_answers(each, run)), None):
-            repeated.append(Problem(run.name, entry.model, "repeated", f"The same as {twin.name}."))
+            reason = N_("The same as {run}.", run=twin.name)
+            repeated.append(Problem(run.name, entry.model, N_("repeated"), reason))
         else:
             entry.runs.append(run)
     return [entries[key] for key in sorted(entries)], repeated

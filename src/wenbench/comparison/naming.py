@@ -1,7 +1,7 @@
-"""Entries are named by what differs between them, in as few settings as will do."""
+"""Entries are named by what differs between them, as the user typed it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from wenbench.comparison.entries import Entry
@@ -12,19 +12,21 @@ APPROXIMATE = N_(" (approximate)")
 
 
 def name_entries(entries: Sequence[Entry]) -> list[str]:
-    """The model, then what was changed for some models, then what tells its own settings apart."""
-    changed = [key for key in _overridden(entries) if key not in ("model", "setting")]
-    shared = telling_keys(entries, [*changed, *_data_keys(entries)])
-    keys = {
-        model: telling_keys([entry for entry in entries if entry.model == model], known=shared)
+    """The model, then what was typed for it alone, then what tells its own settings apart."""
+    of_data = telling_keys(entries, _data_keys(entries))
+    own_keys = {
+        model: telling_keys([entry for entry in entries if entry.model == model], known=of_data)
         for model in {entry.model for entry in entries}
     }
-    names = [
-        " ".join([entry.model, *describe(entry, [*shared, *keys[entry.model]])])
-        + (APPROXIMATE if entry.approximate else "")
-        for entry in entries
-    ]
-    return _distinct(names)
+    unequal = [key for key in _overridden(entries) if _varies(entries, key)]
+
+    def name(entry: Entry) -> str:
+        # What was typed for another model says nothing about this one, which has its defaults.
+        typed = [key for key in unequal if key in entry.runs[0].typed_keys - {"model", "setting"}]
+        keys = dict.fromkeys([*of_data, *typed, *own_keys[entry.model]])
+        return " ".join([entry.model, *describe(entry, keys)]) + APPROXIMATE * entry.approximate
+
+    return _distinct(list(map(name, entries)))
 
 
 def name_test_sets(firsts: Sequence[Entry]) -> list[str]:
@@ -38,26 +40,25 @@ def name_test_sets(firsts: Sequence[Entry]) -> list[str]:
 
 
 def telling_keys(
-    entries: Sequence[Entry], candidates: Iterable[str] | None = None, known: Sequence[str] = ()
+    entries: Sequence[Entry], candidates: Collection[str] | None = None, known: Sequence[str] = ()
 ) -> list[str]:
-    """Those of the candidates that tell more entries apart than the ones before them do.
+    """Every typed key in which the entries differ, and then any other that tells more apart.
 
-    By default the keys that the user typed come first, so those that follow from them drop out.
+    So a key that only follows from a typed one drops out. `known` keys tell them apart already.
     """
     if candidates is None:
-        every = {key for entry in entries for key in entry.settings}
-        candidates = [*_overridden(entries), *sorted(every, key=_plainest)]
-    marks = [tuple(repr(entry.settings.get(key)) for key in known) for entry in entries]
-    keys = []
-    for key in candidates:
-        if len(set(marks)) == len(entries):
-            break
-        values = [repr(entry.settings.get(key)) for entry in entries]
-        finer = [(*mark, value) for mark, value in zip(marks, values, strict=True)]
-        present = {repr(entry.settings[key]) for entry in entries if key in entry.settings}
-        if len(set(finer)) > len(set(marks)) and (len(present) > 1 or _one_model(entries)):
+        candidates = {key for entry in entries for key in entry.settings}
+    varying = sorted((key for key in candidates if _varies(entries, key)), key=_plainest)
+    typed = _overridden(entries)
+    keys = [key for key in varying if key in typed]
+
+    def kinds(*more: str) -> int:
+        told = [*known, *keys, *more]
+        return len({repr([entry.settings.get(key) for key in told]) for entry in entries})
+
+    for key in varying:
+        if kinds(key) > kinds():
             keys.append(key)
-            marks = finer
     return keys
 
 
@@ -81,17 +82,19 @@ def _overridden(entries: Sequence[Entry]) -> list[str]:
     return sorted(keys, key=_plainest)
 
 
-def _data_keys(entries: Sequence[Entry]) -> list[str]:
-    keys = {key for entry in entries for key in entry.settings}
-    return sorted((key for key in keys if key.split(".")[0] in ("data", "split")), key=_plainest)
+def _data_keys(entries: Sequence[Entry]) -> set[str]:
+    return {key for e in entries for key in e.settings if key.startswith(("data.", "split."))}
 
 
 def _plainest(key: str) -> tuple[int, str]:
     return key.count("."), key
 
 
-def _one_model(entries: Sequence[Entry]) -> bool:
-    return len({entry.model for entry in entries}) == 1
+def _varies(entries: Sequence[Entry], key: str) -> bool:
+    """That one model has a key which another lacks is no difference."""
+    if len({entry.model for entry in entries}) > 1:
+        entries = [entry for entry in entries if key in entry.settings]
+    return len({repr(entry.settings.get(key)) for entry in entries}) > 1
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

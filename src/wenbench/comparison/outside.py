@@ -9,6 +9,7 @@ from wenbench.comparison.designs import comparable_groups
 from wenbench.comparison.entries import Entry
 from wenbench.comparison.runs import REPEATS, Run
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells import names
 from wenbench.data.cells.cleaning import clean_texts
@@ -179,11 +180,12 @@ def _run(name: str, file: str, like: Run, answers: list[str]) -> Run:
         if key in REPEATS or key.startswith(("data.", "split."))
     }
     by_fold = [scalars(scored(rows)) for _, rows in predictions.groupby("fold")]
+    flag = N_("answers that are no label count as wrong ({answers})")
     result = Result(
         status="ok",
         model=name,
         provenance=Provenance(settings=settings),
-        flags=[f"answers that are no label count as wrong ({listed(unknown)})"] if unknown else [],
+        flags=[flag.format(answers=listed(unknown))] if unknown else [],
         data=like.result["data"],
         split=like.result.get("split", {}),
         metrics={"test": scored(predictions)},

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.results import (
     PREDICTIONS_FILE,
     RESULT_FILE,
@@ -25,7 +26,11 @@ if TYPE_CHECKING:
 _SIGNS_OF_A_RUN = {RESULT_FILE, PREDICTIONS_FILE, ".hydra"}
 REPEATS = ("seed", "split.seed", "data.draw")
 # Where a corpus lies, which study ran it and how it is reported change no result.
-_INCIDENTAL = ("data.path", "experiment", "rank_by", "margin", "tables")
+_INCIDENTAL = (
+    *(f"data.{key}" for key in ("path", "name", "sample", "local", "url", "files")),
+    *("data.source", "data.note", "data.mark"),
+    *("experiment", "rank_by", "margin", "tables", "lang"),
+)
 _COMPARED = ("label", "predicted", "group", "fold")
 # What a finished run's result.json must hold.
 _SHAPE = {
@@ -152,15 +157,16 @@ def _walk(path: Path) -> Iterator[Path]:
 
 def _finished_result(folder: Path, name: str = "") -> Result | Problem:
     if not (folder / RESULT_FILE).exists():
-        return Problem(name, "", "unfinished", "It was stopped, or is still running.")
+        return Problem(name, "", N_("unfinished"), N_("It was stopped, or is still running."))
     try:
         result = read_result(folder)
     except UserError as error:
-        return Problem(name, "", "damaged", str(error).replace(f"{folder}{os.sep}", ""))
+        return Problem(name, "", N_("damaged"), str(error).replace(f"{folder}{os.sep}", ""))
     if result["status"] != "ok":
-        return Problem(name, str(result["model"]), str(result["status"]), str(result.get("reason")))
+        status = N_("skipped") if result["status"] == "skipped" else N_("failed")
+        return Problem(name, str(result["model"]), status, str(result.get("reason")))
     if not _fits(result, _SHAPE):
-        return Problem(name, "", "damaged", f"{RESULT_FILE} lacks some of its keys.")
+        return Problem(name, "", N_("damaged"), N_("result.json lacks some of its keys."))
     return result
 
 
@@ -171,13 +177,13 @@ def _load(folder: Path, name: str) -> Run | Problem:
     try:
         predictions = read_predictions(folder, _COMPARED)
     except UserError:
-        reason = f"{PREDICTIONS_FILE} is missing or can't be read."
-        return Problem(name, result["model"], "damaged", reason)
+        reason = N_("predictions.csv is missing or can't be read.")
+        return Problem(name, result["model"], N_("damaged"), reason)
     accuracy = (predictions["label"] == predictions["predicted"]).mean()
     whole = len(predictions) == result["data"]["n_test"] and predictions.notna().all(axis=None)
     if not whole or abs(accuracy - result["metrics"]["test"]["accuracy"]) > 1e-9:
-        reason = f"{PREDICTIONS_FILE} doesn't match {RESULT_FILE}."
-        return Problem(name, result["model"], "damaged", reason)
+        reason = N_("predictions.csv doesn't match result.json.")
+        return Problem(name, result["model"], N_("damaged"), reason)
     return Run(result, predictions, folder, name)
 
 

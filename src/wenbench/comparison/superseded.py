@@ -10,6 +10,7 @@ from pathlib import Path
 from wenbench.comparison.ignored import in_use
 from wenbench.comparison.runs import Problem, Run
 from wenbench.core.files import atomic
+from wenbench.core.translation import N_
 from wenbench.results import EVENTS_FOLDER, RESULT_FILE, Result
 
 _RESUMED_FOLDER = ".resumed"
@@ -42,8 +43,8 @@ def current_runs(runs: Sequence[Run]) -> tuple[list[Run], list[Problem]]:
         Problem(
             run.name,
             run.result["model"],
-            "superseded",
-            f"Its files or code differ from those of the later run {latest.name}.",
+            N_("superseded"),
+            N_("Its files or code differ from those of the later run {run}.", run=latest.name),
         )
         for run, latest in stale.items()
     ]

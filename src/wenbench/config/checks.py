@@ -10,6 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 from wenbench.config.loader import Loader, plain, suggestion
 from wenbench.config.overrides import FILE_KEYS
 from wenbench.core.errors import UserError, need_points
+from wenbench.core.translation import LANGUAGES
 from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
 from wenbench.results import RANKING_METRICS, TABLE_FORMATS
@@ -17,7 +18,7 @@ from wenbench.results import RANKING_METRICS, TABLE_FORMATS
 Spec = TypeVar("Spec")
 
 ESSENTIAL_KEYS = ("model", "data", "split", "seed", "device", "review")
-_CHOICES = {"device": ("auto", "cpu", "cuda", "mps"), "rank_by": RANKING_METRICS}
+_CHOICES = {"device": ("auto", "cpu", "cuda", "mps"), "rank_by": RANKING_METRICS, "lang": LANGUAGES}
 # Words that scikit-learn and the networks take in place of a number.
 _RULES = ("auto", "scale", "sqrt", "log2")
 

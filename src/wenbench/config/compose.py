@@ -122,6 +122,7 @@ def resolve(loader: Loader, composed: DictConfig, hydra: Any = None) -> Config:
             OmegaConf.set_readonly(hydra, False)
         settings = plain(composed, resolve=True)
         named = compose_parts(loader, plain(composed, resolve=False), settings.get("model", {}))
+    _forget_sample(settings.get("data"), hydra.runtime.choices.get("data"))
     _resolve_class_weights(settings.get("model"), settings.get("rank_by"))
     choices = dict(hydra.runtime.choices) | named
     if not _uses(settings.get("model"), settings.get("features")):
@@ -150,6 +151,14 @@ def _uses(model: Any, features: Any) -> bool:
         return isinstance(node, dict) and (node == features or any(map(inside, node.values())))
 
     return "features" in (model or {}) or inside(model)
+
+
+def _forget_sample(data: Any, choice: str | None) -> None:
+    """A user's file takes the place of a bundled sample, and with it of its name and its note."""
+    if isinstance(data, dict) and data.get("sample") and data.get("path") is not None:
+        is_renamed = data.get("name") not in (None, choice)
+        name = data["name"] if is_renamed else DataSpec(data["path"]).title
+        data.update(name=name, sample=None, note=None)
 
 
 def _resolve_class_weights(node: Any, rank_by: str | None) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wenbench.core.translation import N_
 from wenbench.core.wording import listed, shown
 from wenbench.data.columns.restating import decides_class
 from wenbench.data.dataset import Dataset
@@ -48,16 +49,27 @@ def describe_giveaways(dataset: Dataset) -> list[str]:
             for name, values in dataset.inputs.items()
             if decides_class(values.to_numpy(object), dataset.labels)
         ]
-        advice = "If it is the answer in another form, leave it out with data.ignore."
-        return [f"The class follows from this alone: {listed(columns)}. {advice}"] * bool(columns)
+        return [
+            N_(
+                "The class follows from this alone: {columns}. If it is the answer in another "
+                "form, leave it out with data.ignore.",
+                columns=listed(columns),
+            )
+        ] * bool(columns)
     if not (found := find_giveaways(dataset.inputs, dataset.labels)[:_MOST_NAMED]):
         return []
     named = "; ".join(
-        f"{one.string} in {one.inside:,} of {one.class_size:,} texts of {shown(one.label)}"
+        N_(
+            "{string} in {n} of {total} texts of {label}",
+            string=one.string,
+            n=format(one.inside, ","),
+            total=format(one.class_size, ","),
+            label=shown(one.label),
+        )
         for one in found
     )
     return [
-        f"Strings that give a class away: {named}.",
+        N_("Strings that give a class away: {found_clauses}.", found_clauses=named),
         *strip_advice(found, dataset.spec.patterns),
     ]
 
@@ -73,9 +85,14 @@ def strip_advice(found: Sequence[Giveaway], patterns: Sequence[str]) -> list[str
     new = ["".join(map(spelled, one.string)) for one in found]
     setting = ",".join(f"'{pattern}'" for pattern in [*patterns, *new])
     return [
-        "A word of the topic is fair. A source's name or a catalogue field is not: a model learns "
-        "it in place of the topic.",
-        f'This cuts them all, so take the fair ones out of it: "data.strip=[{setting}]"',
+        N_(
+            "A word of the topic is fair. A source's name or a catalogue field is not: a "
+            "model learns it in place of the topic."
+        ),
+        N_(
+            'This cuts them all, so take the fair ones out of it: "data.strip=[{patterns}]"',
+            patterns=setting,
+        ),
     ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wenbench.core.translation import N_
 from wenbench.data.duplicates import equal_rows, first_rows, joined, twin_groups
 from wenbench.data.near_copies import near_copy_groups
 from wenbench.data.stratify import GROUPS_TO_TEST
@@ -41,8 +42,11 @@ def group_rows(
     copies = _copies(inputs, labels, twins) if near_copies else twins
     if _usual_count(copies, labels) < GROUPS_TO_TEST <= _usual_count(twins, labels):
         notes.append(
-            "Most classes are copies of only one or two examples, too few to hold any out. So "
-            "copies are split like other rows, and the scores say nothing of new kinds of example."
+            N_(
+                "Most classes are copies of only one or two examples, too few to hold any out. "
+                "So copies are split like other rows, and the scores say nothing of new kinds "
+                "of example."
+            )
         )
         copies = twins
     if names is None:
@@ -52,8 +56,10 @@ def group_rows(
     harmless = max(_LARGE_SHARE * len(groups), 2 * np.bincount(stated).max())
     if np.bincount(groups).max() > harmless:
         notes.append(
-            "Copies would tie many of the groups of split.group into one. So the groups stay "
-            "apart, and copies of held-out rows are left out of training."
+            N_(
+                "Copies would tie many of the groups of split.group into one. So the groups "
+                "stay apart, and copies of held-out rows are left out of training."
+            )
         )
         groups = stated
     return Grouping(twins, copies, stated, groups)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import at, counted, listed
 from wenbench.data.cells.names import Column
 from wenbench.data.cells.spelling import respelled
@@ -97,7 +98,14 @@ def _dataset(corpus: Corpus, spec: DataSpec, split: SplitSpec) -> Dataset:
         ids = clean_labels(records[schema.merge_by])
         labels = labels_by_id(labels, ids, places)
         rows, places = one_row_per_id(ids, corpus.sides), Places([("", ids.tolist())])
-        notes.append(f"Merged {counted(len(ids), 'row')} into {len(rows):,} by {schema.merge_by}.")
+        notes.append(
+            N_(
+                "Merged {rows_count} into {n} by {column}.",
+                rows_count=counted(len(ids), "row"),
+                n=format(len(rows), ","),
+                column=schema.merge_by,
+            )
+        )
     rows = _whole_rows(rows, inputs, labels, places, notes, audit)
     spec = with_fitting_labels(spec, set(labels[rows]))
     rows = rows[chosen_rows(labels[rows], spec.classes, spec.per_class, spec.draw, notes)]
@@ -124,13 +132,20 @@ def _find_schema(corpus: Corpus, spec: DataSpec) -> tuple[Schema, np.ndarray]:
     labels, label_names = find_labels(corpus, roles.label, spec.classes or ())
     if roles.unused_prose:
         corpus.notes.append(
-            f"Not used, though it holds text (see data.text): {listed(roles.unused_prose)}"
+            N_(
+                "Not used, though it holds text (see data.text): {columns}",
+                columns=listed(roles.unused_prose),
+            )
         )
     if roles.restating:
         key = "data.columns" if roles.features else "data.text"
         corpus.notes.append(
-            f"Left out, since it gives the label away: {listed(roles.restating)}. "
-            f"To use it all the same, name it in {key}."
+            N_(
+                "Left out, since it gives the label away: {columns}. To use it all the same, "
+                "name it in {key}.",
+                columns=listed(roles.restating),
+                key=key,
+            )
         )
     features = find_features(roles.features, spec.grades, roles.merge_by is not None)
     schema = Schema(
@@ -167,15 +182,18 @@ def _describe(schema: Schema, keys: dict[str, Column]) -> str:
     def named(columns: Iterable[object]) -> str:
         return listed((f"column {c}" if isinstance(c, int) else c for c in columns), 20)
 
-    roles = {"text": schema.text, "label": [schema.label]}
+    roles = {N_("text"): schema.text, N_("label"): [schema.label]}
     for feature in schema.features:
         grades = sorted((feature.scale or {}).items(), key=lambda item: -item[1])
-        kind = " ".join([feature.kind, *(f"{grade}:{score:g}" for grade, score in grades)])
+        scale = " ".join(f"{grade}:{score:g}" for grade, score in grades)
+        kind = N_("graded {scale}", scale=scale) if scale else feature.kind
         roles.setdefault(kind, []).append(feature.column)
     roles |= {role: [column] for role, column in keys.items()}
     used = [*schema.input_columns, schema.label, *keys.values()]
-    roles["not used"] = [column for column in schema.columns if column not in used]
-    return "Columns: " + "; ".join(f"{role} = {named(c)}" for role, c in roles.items() if c) + "."
+    roles[N_("not used")] = [column for column in schema.columns if column not in used]
+    clause = N_("{role_phrase} = {columns}")
+    clauses = (clause.format(role_phrase=role, columns=named(c)) for role, c in roles.items() if c)
+    return N_("Columns: {role_clauses}.", role_clauses="; ".join(clauses))
 
 
 def _whole_rows(
@@ -187,14 +205,19 @@ def _whole_rows(
     audit: dict[str, int],
 ) -> np.ndarray:
     """Those of `rows` that have both an input and a label. The others are reported."""
-    content, empty = "text" if isinstance(inputs, list) else "values", blank_rows(inputs)
+    content, empty = "text" if isinstance(inputs, list) else N_("values"), blank_rows(inputs)
     unlabelled = (labels == "") & ~empty
-    for key, lack, lacking in (("text", content, empty), ("label", "a label", unlabelled)):
+    for key, lack, lacking in (("text", content, empty), ("label", N_("a label"), unlabelled)):
         left_out = rows[lacking[rows]]
         audit[f"rows_without_{key}"] = len(left_out)
         if len(left_out):
             notes.append(
-                f"Left out {counted(len(left_out), 'row')} without {lack}: {at(places, left_out)}"
+                N_(
+                    "Left out {rows_count} without {lack_phrase}: {places}",
+                    rows_count=counted(len(left_out), "row"),
+                    lack_phrase=lack,
+                    places=at(places, left_out),
+                )
             )
     whole = rows[~(empty | unlabelled)[rows]]
     if not len(whole):

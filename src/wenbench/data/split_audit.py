@@ -3,9 +3,25 @@
 import numpy as np
 import pandas as pd
 
+from wenbench.core.translation import N_
 from wenbench.core.wording import at, counted, listed
 from wenbench.data.dataset import Dataset, Split
 from wenbench.data.duplicates import conflicting_groups, first_rows
+
+_EQUAL_ROWS = N_(
+    "{rows_count} equal to another, in groups of up to {most}; "
+    "equal rows stay on one side where wenbench splits."
+)
+_NEAR_COPIES = N_(
+    "{rows_count} much like another, in groups of up to {most}; "
+    "near-copies stay on one side where wenbench splits."
+)
+_OVERLAPS = {
+    "test": N_("{n} of {total} test rows have {kind_phrase} in train, which may raise the scores."),
+    "validation": N_(
+        "{n} of {total} validation rows have {kind_phrase} in train, which may raise the scores."
+    ),
+}
 
 
 def report_groups(dataset: Dataset, audit: dict[str, int], notes: list[str]) -> None:
@@ -15,29 +31,44 @@ def report_groups(dataset: Dataset, audit: dict[str, int], notes: list[str]) -> 
     conflicts = conflicting_groups(twins, dataset.labels)
     audit.update(duplicates=duplicates, conflicts=len(conflicts))
     if duplicates:
-        notes.append(f"{counted(duplicates, 'duplicate text')}; twins never straddle a split.")
+        notes.append(
+            N_(
+                "{texts_count}; twins never straddle a split.",
+                texts_count=counted(duplicates, "duplicate text"),
+            )
+        )
     if len(conflicts):
         where = at(dataset.places, firsts[conflicts])
-        notes.append(f"{counted(len(conflicts), 'text')} with conflicting labels: {where}")
+        notes.append(
+            N_(
+                "{texts_count} with conflicting labels: {places}",
+                texts_count=counted(len(conflicts), "text"),
+                places=where,
+            )
+        )
     table = dataset.schema.is_table
     audit["equal_rows" if table else "near_copies"] = near
     if near:
-        what = f"{counted(near, 'row')} equal to" if table else f"{counted(near, 'text')} much like"
         notes.append(
-            f"{what} another, in groups of up to {np.bincount(copies).max():,}; "
-            f"{_copy_name(dataset)} stay on one side where wenbench splits."
+            (_EQUAL_ROWS if table else _NEAR_COPIES).format(
+                rows_count=counted(near, "row" if table else "text"),
+                most=f"{np.bincount(copies).max():,}",
+            )
         )
     if stated is not None:
         audit["groups"] = count = int(stated.max()) + 1
         notes.append(
-            f"split.group makes {counted(count, 'group')}, of up to "
-            f"{counted(np.bincount(stated).max(), 'row')}."
+            N_(
+                "split.group makes {groups_count}, of up to {rows_count}.",
+                groups_count=counted(count, "group"),
+                rows_count=counted(np.bincount(stated).max(), "row"),
+            )
         )
 
 
 def report_overlap(dataset: Dataset, given: Split, audit: dict[str, int], notes: list[str]) -> None:
     """In the corpus's own split, what only resembles a training row is counted and stays."""
-    kinds = {_copy_name(dataset): dataset.grouping.copies, "groups": dataset.grouping.stated}
+    kinds = {_copy_name(dataset): dataset.grouping.copies, N_("groups"): dataset.grouping.stated}
     for kind, groups in kinds.items():
         for part, rows in (("test", given.test), ("validation", given.valid)):
             if groups is None or not len(rows):
@@ -46,12 +77,10 @@ def report_overlap(dataset: Dataset, given: Split, audit: dict[str, int], notes:
             key = f"{part} rows with {kind} in train"
             audit[key.replace(" ", "_").replace("-", "_")] = count
             if count:
-                notes.append(
-                    f"{count:,} of {counted(len(rows), f'{part} row')} have {kind} in train, "
-                    "which may raise the scores."
-                )
+                numbers = {"n": f"{count:,}", "total": f"{len(rows):,}"}
+                notes.append(_OVERLAPS[part].format(kind_phrase=kind, **numbers))
     if any(count for key, count in audit.items() if key.startswith("test_rows_with_")):
-        notes.append("The corpus's own split is kept. split.folds=10 would draw new ones.")
+        notes.append(N_("The corpus's own split is kept. split.folds=10 would draw new ones."))
 
 
 def report_absent_classes(
@@ -66,13 +95,22 @@ def report_absent_classes(
     audit["test_rows_with_unseen_label"] = total = int(np.sum(unlearnt))
     if total:
         notes.append(
-            f"Counted as errors: {counted(total, 'test row')} with a label that train lacks "
-            f"({listed(labels[np.flatnonzero(unlearnt)])})."
+            N_(
+                "Counted as errors: {rows_count} with a label that train lacks ({labels}).",
+                rows_count=counted(total, "test row"),
+                labels=listed(labels[np.flatnonzero(unlearnt)]),
+            )
         )
     untested = labels[sum(sizes(fold.test) for fold in folds) == 0]
     if len(untested):
-        notes.append(f"No test rows for {counted(len(untested), 'class')}: {listed(untested)}")
+        notes.append(
+            N_(
+                "No test rows for {classes_count}: {labels}",
+                classes_count=counted(len(untested), "class"),
+                labels=listed(untested),
+            )
+        )
 
 
 def _copy_name(dataset: Dataset) -> str:
-    return "equal rows" if dataset.schema.is_table else "near-copies"
+    return N_("equal rows") if dataset.schema.is_table else N_("near-copies")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import at, counted
 from wenbench.data import split_audit, stratify
 from wenbench.data.dataset import Dataset, Split
@@ -98,17 +99,24 @@ class _Splitter:
 
     def _pool(self, key: str) -> None:
         if self.dataset.given is not None:
-            self.report.notes.append(f"{key} pools the corpus's own split and draws a new one.")
+            self.report.notes.append(
+                N_("{key} pools the corpus's own split and draws a new one.", key=key)
+            )
 
     def _given(self, given: Split) -> Split:
         given = _without_overlap(given, self.dataset.twins, self.report)
         notes = self.report.notes
         split_audit.report_overlap(self.dataset, given, self.report.audit, notes)
         if len(given.valid) and self.spec.train_size:
-            notes.append("With split.train_size, the corpus's own validation set is not used.")
-        for part, rows in (("validation", given.valid), ("test", given.test)):
+            notes.append(N_("With split.train_size, the corpus's own validation set is not used."))
+        for part, rows in ((N_("validation"), given.valid), (N_("test"), given.test)):
             if not len(rows) and (part == "test" or self.spec.valid):
-                notes.append(f"The corpus has no {part} set, so one is carved from train.")
+                notes.append(
+                    N_(
+                        "The corpus has no {part_phrase} set, so one is carved from train.",
+                        part_phrase=part,
+                    )
+                )
         return given
 
     def _with_validation(self, split: Split, total: int) -> Split:
@@ -135,7 +143,13 @@ class _Splitter:
         for_train = min(size - for_valid, len(pool.train))
         train = self._shuffled(pool.train, classes)[:for_train]
         valid = self._shuffled(pool.valid, _NO_ROWS)[: size - for_train]
-        self.report.notes.append(f"split.train_size draws {size:,} of {counted(available, 'row')}.")
+        self.report.notes.append(
+            N_(
+                "split.train_size draws {n} of {rows_count}.",
+                n=format(size, ","),
+                rows_count=counted(available, "row"),
+            )
+        )
         return Split(np.sort(train), np.sort(valid), split.test)
 
     def _shuffled(self, rows: np.ndarray, leading: np.ndarray) -> np.ndarray:
@@ -163,17 +177,28 @@ class _Splitter:
         rows, notes = np.flatnonzero(~np.isnan(times)), self.report.notes
         if len(undated := np.flatnonzero(np.isnan(times))):
             where = at(self.dataset.places, undated)
-            notes.append(f"Left out {counted(len(undated), 'row')} without a date: {where}")
+            notes.append(
+                N_(
+                    "Left out {rows_count} without a date: {places}",
+                    rows_count=counted(len(undated), "row"),
+                    places=where,
+                )
+            )
         if len(np.unique(times[rows])) < 2:
             raise UserError("split.time needs two different dates or more. Check that column.")
         goes = _latest(times[rows], _row_count("test", self.spec.test, len(rows), len(rows)))
         train, test = self._apart(rows[~goes], rows[goes]), rows[goes]
         self.report.audit["older_rows_left_out"] = removed = len(rows) - len(train) - len(test)
-        notes.append(f"split.time tests on the newest {counted(len(test), 'row')}.")
+        notes.append(
+            N_("split.time tests on the newest {rows_count}.", rows_count=counted(len(test), "row"))
+        )
         if removed:
             notes.append(
-                f"Left out of train: {counted(removed, 'older row')} with a copy, or a row of "
-                "the same group, in test."
+                N_(
+                    "Left out of train: {rows_count} with a copy, or a row of the same group, in "
+                    "test.",
+                    rows_count=counted(removed, "older row"),
+                )
             )
         return Split(train, _NO_ROWS, test)
 
@@ -218,10 +243,17 @@ def _without_overlap(given: Split, groups: np.ndarray, splits: Splits) -> Split:
             "train on. Give data.path the training file alone to have it split."
         )
     for part, removed, others in (
-        ("train", len(given.train) - len(train), "validation or test"),
-        ("valid", len(given.valid) - len(valid), "test"),
+        (N_("train"), len(given.train) - len(train), N_("validation or test")),
+        (N_("valid"), len(given.valid) - len(valid), "test"),
     ):
         splits.audit[f"twins_removed_from_{part}"] = removed
         if removed:
-            splits.notes.append(f"Left out of {part}: {counted(removed, 'text')} also in {others}.")
+            splits.notes.append(
+                N_(
+                    "Left out of {part_phrase}: {texts_count} also in {others_phrase}.",
+                    part_phrase=part,
+                    texts_count=counted(removed, "text"),
+                    others_phrase=others,
+                )
+            )
     return Split(train, valid, given.test)

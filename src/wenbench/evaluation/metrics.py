@@ -6,14 +6,16 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from wenbench.core.translation import N_
+
 Labels: TypeAlias = Sequence[str] | np.ndarray | pd.Series
 # Fractions by name, with the nested `per_class` and `confusion`. An undefined one is None.
 Metrics: TypeAlias = dict[str, Any]
 
 # Stands for any answer that is none of the labels. It is a mistake, but not a class.
 NO_LABEL = "(no label)"
-ONE_CLASS = "predicts one class only"
-NO_BETTER_THAN_MAJORITY = "no better than majority"
+ONE_CLASS = N_("predicts one class only")
+NO_BETTER_THAN_MAJORITY = N_("no better than majority")
 
 
 def score(

@@ -86,9 +86,9 @@ def run(request: Request, command: str, force: bool = False) -> int:
 def _report(folder: Path, config: Config, tables: set[str], force: bool) -> None:
     from wenbench.reporting.report import write_report
 
-    metric, margin = config.settings["rank_by"], config.settings["margin"]
+    metric, margin, lang = (config.settings[key] for key in ("rank_by", "margin", "lang"))
     try:
-        write_report([folder], folder, metric, force=force, margin=margin, tables=tables)
+        write_report([folder], folder, metric, force=force, margin=margin, lang=lang, tables=tables)
     except Locked as error:
         log.warning("%s Then run: wenbench report %s", error, console.shell_words([str(folder)]))
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from wenbench.core.errors import UserError, need
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.data.dataset import Inputs
 from wenbench.models.base import FitContext, Labelled, Model
 
@@ -49,7 +50,7 @@ class WeightedSum(Model):
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         if isinstance(inputs, list) or inputs.select_dtypes("number").empty or len(labels) != 2:
-            return "A weighted sum needs two classes and a table of numbers or grades."
+            return N_("A weighted sum needs two classes and a table of numbers or grades.")
         return None
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:

@@ -11,6 +11,7 @@ import pandas as pd
 from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.parallel import Backend, thread_count
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.data.dataset import Inputs
 from wenbench.features.averaged import AveragedVectors
 from wenbench.features.scaling import Standardizer
@@ -77,7 +78,7 @@ class ClassicalModel(Model):
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         counts = isinstance(inputs, list) and isinstance(self.features, Terms)
         if self.estimator.needs_counts and not counts:
-            return "This model needs counts of terms, so it can't take a table or vectors."
+            return N_("This model needs counts of terms, so it can't take a table or vectors.")
         return None
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:

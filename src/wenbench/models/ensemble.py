@@ -11,6 +11,7 @@ from scipy.special import log_softmax
 from wenbench.core.errors import UserError, need
 from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.data.dataset import Inputs
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.models.base import (
@@ -39,7 +40,7 @@ class Ensemble(Model):
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         for name, member in self.members.items():
             if reason := member.skip_reason(inputs, labels):
-                return f"Its member {name}: {reason}"
+                return N_("Its member {name}: {reason_phrase}", name=name, reason_phrase=reason)
         return None
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:

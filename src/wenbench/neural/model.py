@@ -12,6 +12,7 @@ from wenbench.core.errors import Unsuited, UserError
 from wenbench.core.own_code import is_own, require_trust
 from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.data.dataset import Inputs
 from wenbench.features.ragged import FIRST_TERM
 from wenbench.features.sequences import Sequences
@@ -73,7 +74,9 @@ class NetworkModel(Model):
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
         if isinstance(inputs, list):
             return None
-        return f"{self.network} reads text, and this data is a table. Try model=svm."
+        return N_(
+            "{network} reads text, and this data is a table. Try model=svm.", network=self.network
+        )
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
         by_features = set.intersection(*(each.ignored_settings() for each in self.features))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wenbench.comparison.findings import Findings, find
 from wenbench.comparison.ranking import Comparison
-from wenbench.comparison.runs import Problem, Run, load_runs
+from wenbench.comparison.runs import Problem, Run, last_asked, load_runs
 from wenbench.comparison.superseded import current_runs
 from wenbench.core.csv_files import write_csv
 from wenbench.core.files import Locked
@@ -39,15 +39,15 @@ def write_report(
     baseline: str | None = None,
     predictions: Sequence[tuple[str, Path]] = (),
     names: Sequence[str] = (),
-    lang: str = ENGLISH,
+    lang: str | None = None,
     tables: Collection[str] = (),
 ) -> list[Comparison]:
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
-    `figures` names the formats, svg or pdf, in which to save each figure as a file of its own.
+    `figures` names the formats, svg, pdf or png, in which to save each figure as a file of its own.
     `tables` names those, docx or xlsx, in which to save the tables as well.
-    `force` lets the files replace a user's. `lang` is the language of all but the CSV files. The
-    other arguments are `find`'s.
+    `force` lets the files replace a user's. `lang` is the language of all but the CSV files, by
+    default the last run's. The other arguments are `find`'s.
     """
     runs, problems = load_runs(paths)
     corpora = {Path(str(run.setting("data.path"))) for run in runs}
@@ -56,7 +56,7 @@ def write_report(
     runs, superseded = current_runs(runs)
     findings = find(runs, problems + superseded, metric, margin, baseline, predictions, names)
 
-    with language(lang):
+    with language(lang or last_asked(runs, "lang", ENGLISH)):
         try:
             with destination.writing() as stage:
                 _write_files(stage, findings, figures)
@@ -117,5 +117,6 @@ def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFr
             runs.append(Run(result, rows))
     findings = find(runs, problems)
     frame = leaderboard_frame(findings)
-    frame.attrs["verdict"] = as_text(findings)
+    with language(last_asked(runs, "lang", ENGLISH)):
+        frame.attrs["verdict"] = as_text(findings)
     return frame.drop(columns="best_run", errors="ignore")

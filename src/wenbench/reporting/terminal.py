@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from wenbench.comparison.naming import APPROXIMATE
+from wenbench.core.translation import N_, _, commas, retold
 from wenbench.core.wording import one_line
 from wenbench.evaluation.metrics import Metrics
 from wenbench.reporting.tables.summary import Table, class_table, metric_table
@@ -24,19 +26,22 @@ def show_run(result: Result) -> None:
     """The summary at the end of a run."""
     data, test = result["data"], result["metrics"]["test"]
     folds = result.get("split", {}).get("folds")
-    model = result["model"] + (" (approximate)" if result.get("approximate") else "")
-    scored = f"rows pooled from {folds} folds" if folds else "test rows"
+    model = result["model"] + (_(APPROXIMATE) if result.get("approximate") else "")
+    heading = N_("{model} on {corpus}: {rows:,} test rows")
+    if folds:
+        heading = N_("{model} on {corpus}: {rows:,} rows pooled from {folds} folds")
     say()
-    say(f"{model} on {data['name']}: {data['n_test']:,} {scored}", "bold")
-    parts = {"valid": result["metrics"].get("valid", {}), "test": test}
-    _show_scores(test, parts | {"SD over folds": fold_spread(result)})
+    say(_(heading, model=model, corpus=data["name"], rows=data["n_test"], folds=folds), "bold")
+    parts = {_("valid"): result["metrics"].get("valid", {}), _("test"): test}
+    _show_scores(test, parts | {_("SD over folds"): fold_spread(result)})
 
-    costs = [f"{stage} {duration(seconds)} s" for stage, seconds in result["seconds"].items()]
+    seconds = {stage: duration(each) for stage, each in result["seconds"].items()}
+    costs = [_("features {features} s, fit {fit} s, predict {predict} s", **seconds)]
     if result.get("model_bytes"):
-        costs.append(f"model {file_size(result['model_bytes'])}")
-    say(", ".join(costs))
+        costs.append(_("model {size}", size=file_size(result["model_bytes"])))
+    say(commas(costs))
     for flag in result.get("flags", []):
-        say(f"Warning: {flag}.", "yellow")
+        say(_("Warning: {flag}.", flag=retold(flag)), "yellow")
 
 
 def show_metrics(metrics: Metrics) -> None:
@@ -90,4 +95,4 @@ def _show_scores(metrics: Metrics, parts: Mapping[str, Metrics]) -> None:
     say()
     show_table(metric_table(parts))
     if "positive" in metrics:
-        say(f"Sensitivity is the recall of {metrics['positive']}.")
+        say(_("Sensitivity is the recall of {label}.", label=metrics["positive"]))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import at, counted, listed, shown
 from wenbench.data.cells.names import Column
 from wenbench.data.columns.selection import require_labels
@@ -40,8 +41,12 @@ def count_damage(records: pd.DataFrame, places: Sequence[str], notes: list[str])
             "cp1252..."
         )
     notes.append(
-        f"Damaged bytes were left out of {counted(len(rows), 'row')} "
-        f"({counted(marks.total(), 'place')} in all): {at(places, rows)}"
+        N_(
+            "Damaged bytes were left out of {rows_count} ({places_count} in all): {places}",
+            rows_count=counted(len(rows), "row"),
+            places_count=counted(marks.total(), "place"),
+            places=at(places, rows),
+        )
     )
     return len(rows)
 
@@ -84,5 +89,10 @@ def check_labels(
         )
     folded = pd.Series([label.casefold() for label in classes])
     if alike := [c for c, twin in zip(classes, folded.duplicated(keep=False), strict=True) if twin]:
-        notes.append(f"Labels that differ only in case are separate classes: {listed(alike)}")
+        notes.append(
+            N_(
+                "Labels that differ only in case are separate classes: {labels}",
+                labels=listed(alike),
+            )
+        )
     return classes

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.data.cells import names
 from wenbench.data.cells.names import Column
 from wenbench.data.cells.profile import profile_columns
@@ -22,7 +23,7 @@ def split_columns(records: pd.DataFrame, spec: DataSpec, split: SplitSpec) -> di
     """The "group" and the "time" column, of those that are set."""
     found = {
         role: column
-        for role in ("group", "time")
+        for role in (N_("group"), N_("time"))
         for column in stated_columns(records, role, getattr(split, role), "split")
     }
     for key in ("text", "columns", "label"):
@@ -41,7 +42,7 @@ def split_columns(records: pd.DataFrame, spec: DataSpec, split: SplitSpec) -> di
 def id_column(records: pd.DataFrame, schema: Schema, taken: Iterable[Column]) -> dict[str, Column]:
     """The "id" column, if there is one: of those like ids, the one that best tells rows apart."""
     if schema.merge_by is not None:
-        return {"id": schema.merge_by}
+        return {N_("id"): schema.merge_by}
     used = [*schema.input_columns, schema.label, *taken]
     unused = [column for column in records.columns if column not in used]
     ids = [p for p in profile_columns(records[unused]) if p.cells and p.is_id]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed, shown
 from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.cells.names import Column
@@ -38,7 +39,9 @@ def find_labels(
     _check_first_rows(labels, corpus)
     marks = _marks_of_no_label(set(labels[corpus.training_rows]), set(labels), corpus) - {*stated}
     if marks:
-        corpus.notes.append(f"Taken for no label, unless data.classes names it: {listed(marks)}")
+        corpus.notes.append(
+            N_("Taken for no label, unless data.classes names it: {labels}", labels=listed(marks))
+        )
         labels[[label in marks for label in labels]] = ""
     _leave_out_hidden(labels, corpus)
     if not stated:
@@ -48,7 +51,7 @@ def find_labels(
     if corpus.class_list and names:
         labels = clean_labels(labels, names)
         checks.check_codes(labels, names, corpus.places, corpus.class_list.name)
-        corpus.notes.append(f"Class names are from {corpus.class_list.name}.")
+        corpus.notes.append(N_("Class names are from {file}.", file=corpus.class_list.name))
     return labels, names
 
 
@@ -80,7 +83,9 @@ def _marks_of_no_label(trained: set[str], labels: set[str], corpus: Corpus) -> s
     if classes and not any(map(str.isascii, classes)):
         marks |= {label for label in doubtful if label.lower() in ("none", "n/a")}
     if kept := sorted(doubtful & trained - marks):
-        corpus.notes.append(f"Kept as a class, though it may mean no label: {listed(kept)}")
+        corpus.notes.append(
+            N_("Kept as a class, though it may mean no label: {labels}", labels=listed(kept))
+        )
     return marks
 
 
@@ -91,7 +96,9 @@ def _leave_out_hidden(labels: np.ndarray, corpus: Corpus) -> None:
         labelled = []
         for source in (source for source in corpus.sources if source.part.side == side):
             if reason := _why_hidden(labels[source.rows], trained, source):
-                corpus.notes.append(f"Left out {source.name}: {reason}.")
+                corpus.notes.append(
+                    N_("Left out {file}: {reason_phrase}.", file=source.name, reason_phrase=reason)
+                )
                 labels[source.rows] = ""
             else:
                 labelled.append(source.part)
@@ -102,16 +109,16 @@ def _why_hidden(labels: np.ndarray, trained: set[str], source: Source) -> str | 
     filled = labels[labels != ""]
     found = set(filled)
     if not found:
-        return "its rows are without a label"
+        return N_("its rows are without a label")
     # A detector of one class is rightly tested on others, and a class's own file has one label.
     if len(trained) < 2 or isinstance(source.part.labels, str):
         return None
     # Contests write -1 or 0 for the answers that they keep back.
     stand_in = found <= {"-1", "0"} and len(filled) >= 20
     if len(found) == 1 and (stand_in or not found & trained):
-        return f"every label is {shown(filled[0])}, so the true ones are hidden"
+        return N_("every label is {label}, so the true ones are hidden", label=shown(filled[0]))
     if len(found) == len(filled) >= 10 and len(found & trained) < len(found) / 2:
-        return "it has ids or texts where the labels would be"
+        return N_("it has ids or texts where the labels would be")
     if not found & trained:
         raise UserError(
             f"{source.name} has the labels {listed(sorted(found), 3)}, and the training set has "

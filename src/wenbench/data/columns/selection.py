@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed, shown
 
 
@@ -63,11 +64,16 @@ def chosen_rows(
     rows = np.sort(np.concatenate(kept))
     if len(rows) < len(labels):
         notes.append(
-            f"Kept {len(rows):,} of {counted(len(labels), 'row')}, as data.classes and "
-            "data.per_class ask."
+            N_(
+                "Kept {n} of {rows_count}, as data.classes and data.per_class ask.",
+                n=format(len(rows), ","),
+                rows_count=counted(len(labels), "row"),
+            )
         )
     if short:
-        notes.append(f"Smaller than data.per_class, so kept whole: {listed(short)}")
+        notes.append(
+            N_("Smaller than data.per_class, so kept whole: {labels}", labels=listed(short))
+        )
     return rows
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import listed, shown
 from wenbench.data.cells.cleaning import clean_label
 from wenbench.data.cells.names import Column
@@ -70,7 +71,7 @@ def find_features(
     return [
         Feature(column.name, "graded", scales[column.name])
         if column.name in scales
-        else Feature(column.name, "numeric" if column.is_numeric else "categorical")
+        else Feature(column.name, N_("numeric") if column.is_numeric else N_("categorical"))
         for column in columns
     ]
 

@@ -8,6 +8,7 @@ from typing import IO
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed
 from wenbench.data import limits
 from wenbench.data.cells.cleaning import cell_text
@@ -41,7 +42,7 @@ def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFra
         raise UserError(
             f"Can't read {reading.name} as a workbook ({error}). Save it again as xlsx or CSV."
         ) from error
-    reading.facts.append(f"sheet {sheet}")
+    reading.facts.append(N_("sheet {name}", name=sheet))
     # A label or an id in a cell that is merged downwards belongs to each of those rows.
     for (top, left), (bottom, _) in sheets[sheet].merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
@@ -97,7 +98,11 @@ def _choose_sheet(heights: dict[str, int], reading: Reading) -> str:
             )
         if others := [name for name in sheets if heights[name] and name != rivals[0]]:
             reading.notes.append(
-                f"{reading.name}: sheets not read (see data.sheet): {listed(others)}"
+                N_(
+                    "{file}: sheets not read (see data.sheet): {sheets}",
+                    file=reading.name,
+                    sheets=listed(others),
+                )
             )
         return rivals[0]
     if str(stated) in sheets:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells.names import Column, plain
 from wenbench.data.formats.parts import joined, read_part
@@ -82,16 +83,27 @@ def read_corpus(layout: Layout, settings: Reading) -> Corpus:
         frame = read_part(part, layout.parts, reading)
         if not len(frame):
             if side in ("valid", "test") or (side is None and len(layout.parts) > 1):
-                lack = "has no class folders with documents" if path.is_dir() else "is empty"
-                notes.append(f"{reading.name} {lack}.")
+                no_documents = N_("{file} has no class folders with documents.")
+                lack = no_documents if path.is_dir() else N_("{file} is empty.")
+                notes.append(lack.format(file=reading.name))
                 continue
             raise UserError(f"{path} is empty: it holds no rows of data. Check data.path.")
         shares_names = {plain(c) for c in frame if isinstance(c, str)} & set(map(plain, expected))
         if side == "test" and not shares_names and frame.shape[1] < len(expected):
-            notes.append(f"Left out {reading.name}: its rows are without a label column.")
+            notes.append(
+                N_("Left out {file}: its rows are without a label column.", file=reading.name)
+            )
             continue
         facts = ", ".join(reading.facts)
-        notes += [f"Read {reading.name}: {counted(len(frame), 'row')} ({facts}).", *reading.notes]
+        notes += [
+            N_(
+                "Read {file}: {rows_count} ({fact_phrases}).",
+                file=reading.name,
+                rows_count=counted(len(frame), "row"),
+                fact_phrases=facts,
+            ),
+            *reading.notes,
+        ]
         start = sources[-1].rows.stop if sources else 0
         guessed = "no header" in reading.facts and reading.header is None
         sources.append(Source(part, reading.name, slice(start, start + len(frame)), guessed))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain, zip_longest
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells.numbers import is_number
 from wenbench.data.cells.profile import profile_cells
@@ -188,6 +189,10 @@ def _mend_surplus(rows: Iterator[Row], regular: list[list[str]], reading: Readin
 def _note_mended(mended: list[int], reading: Reading) -> None:
     if mended:
         reading.notes.append(
-            f"{reading.name}: extra delimiters are kept as text in {counted(len(mended), 'line')} "
-            f"({listed(mended)})."
+            N_(
+                "{file}: extra delimiters are kept as text in {lines_count} ({lines}).",
+                file=reading.name,
+                lines_count=counted(len(mended), "line"),
+                lines=listed(mended),
+            )
         )

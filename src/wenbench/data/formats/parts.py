@@ -7,6 +7,7 @@ import pandas as pd
 
 from wenbench.core.errors import UserError
 from wenbench.core.progress import track
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed
 from wenbench.data.cells import names
 from wenbench.data.cells.profile import Profile
@@ -26,7 +27,7 @@ def read_part(part: Part, parts: list[Part], reading: Reading) -> pd.DataFrame:
     texts = _file(part.path, reading, _could_be_labelled)
     if texts.shape[1] > 1:
         raise not_one_corpus(part.path.parent, [p.path for p in parts if p.side == part.side])
-    reading.facts[:] = [*reading.facts[:1], f"all of the class {part.labels}"]
+    reading.facts[:] = [*reading.facts[:1], N_("all of the class {label}", label=part.labels)]
     if not len(texts):
         return texts
     lines = texts.iloc[:, 0]
@@ -51,7 +52,9 @@ def _line_for_line(path: Path, labels_path: Path, reading: Reading) -> pd.DataFr
     texts = texts.iloc[: max(len(labels), len(_trimmed(texts)))]
     if len(texts) != len(labels) and not any(c.duplicated().any() for _, c in labels.items()):
         reading.facts.clear()
-        reading.notes[:] = [f"Not read, as it only lists the labels: {labels_path.name}"]
+        reading.notes[:] = [
+            N_("Not read, as it only lists the labels: {file}", file=labels_path.name)
+        ]
         return _file(path, reading)
     shared = [c for c in labels if c in texts and isinstance(c, str) and labels.shape[1] > 1]
     if len(texts) != len(labels) or (texts[shared].to_numpy() != labels[shared].to_numpy()).any():
@@ -60,7 +63,7 @@ def _line_for_line(path: Path, labels_path: Path, reading: Reading) -> pd.DataFr
             f"({counted(len(labels), 'row')}) don't match line for line.\n"
             "Give each text one label, in the same order, or join the two in one table."
         )
-    reading.facts.append(f"labels from {labels_path.name}")
+    reading.facts.append(N_("labels from {file}", file=labels_path.name))
     if texts.shape[1] == 1:
         texts = texts.set_axis(["text"], axis=1)
     own = labels.drop(columns=shared).set_axis(texts.index)
@@ -84,7 +87,7 @@ def _class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
     found = [(label, name) for label, name in found if name not in unread]
     paths = track((folder / name for _, name in found), "Reading", len(found))
     texts, encodings = read_documents(paths, reading.encoding)
-    reading.facts.extend(["a folder for each class", " and ".join(encodings)])
+    reading.facts.extend([N_("a folder for each class"), " and ".join(encodings)])
     if unread:
         if not found:
             raise UserError(
@@ -92,11 +95,18 @@ def _class_folders(folder: Path, reading: Reading) -> pd.DataFrame:
                 "Save them as text."
             )
         reading.notes.append(
-            f"Not read, as not text: {counted(len(unread), 'file')}: {listed(sorted(unread))}"
+            N_(
+                "Not read, as not text: {files_count}: {files}",
+                files_count=counted(len(unread), "file"),
+                files=listed(sorted(unread)),
+            )
         )
     if nested := sorted({name.rpartition("/")[0] for _, name in found if name.count("/") > 1}):
         reading.notes.append(
-            f"Inner folders count as the class folder above them: {listed(nested)}"
+            N_(
+                "Inner folders count as the class folder above them: {folders}",
+                folders=listed(nested),
+            )
         )
     index = pd.Index([name for _, name in found], dtype=object)
     return pd.DataFrame({"label": [c for c, _ in found], "text": texts}, index, dtype=object)

@@ -7,6 +7,7 @@ from typing import IO, TypeAlias
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.data.cells.profile import Profile, profile_columns
 from wenbench.data.decoding import (
     ARCHIVES,
@@ -102,18 +103,22 @@ def _text_records(
         if suffix in JSON or is_json(head):
             return json_records(head, rest, reading)
         if tagged.is_sogou_dump(head):
-            reading.facts.append("Sogou dump")
+            reading.facts.append(N_("Sogou dump"))
             rows = tagged.sogou_rows(lines, reading)
             return _named_records(rows, ["label", "url", "title", "content"])
         if tagged.is_fasttext(head):
-            reading.facts.append("fastText lines")
+            reading.facts.append(N_("fastText lines"))
             return _named_records(tagged.fasttext_rows(lines, reading), ["label", "text"])
     delimiter = find_delimiter(head, suffix, stated)
     if delimiter is None:
         if suffix == ".csv":
             return records_from_rows(single_column_rows(lines, reading), reading)
         return records_from_rows(_whole_lines(lines), reading)
-    reading.facts.append("tab-separated" if delimiter == "\t" else f"separated by {delimiter!r}")
+    reading.facts.append(
+        N_("tab-separated")
+        if delimiter == "\t"
+        else N_("separated by {delimiter}", delimiter=repr(delimiter))
+    )
     return records_from_rows(delimited_rows(head, rest, delimiter, reading), reading)
 
 

@@ -6,6 +6,7 @@ from itertools import chain
 import pandas as pd
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed, one_line, shown
 from wenbench.data.cells import names
 from wenbench.data.cells.names import Column
@@ -36,10 +37,17 @@ def records_from_rows(rows: Iterable[Row], reading: Reading) -> Iterator[pd.Data
         start = 0
     if start:
         title = shown(" ".join(filled[0][1]).strip())
-        reading.notes.append(f"{reading.name}: skipped {counted(start, 'title row')} ({title}).")
+        reading.notes.append(
+            N_(
+                "{file}: skipped {rows_count} ({title}).",
+                file=reading.name,
+                rows_count=counted(start, "title row"),
+                title=title,
+            )
+        )
     first_line, first_cells = filled[start]
     header = first_cells if has_header else None
-    reading.facts.append("with a header" if has_header else "no header")
+    reading.facts.append(N_("with a header") if has_header else N_("no header"))
     if header is not None:
         width = max(width, *(at + 1 for at, cell in enumerate(header) if cell.strip()))
     # In a single column, a blank line is a blank text.
@@ -89,7 +97,13 @@ def _checked(
         else:
             raise _malformed(f"{reading.name}:{line}", cells, width)
     if repeats:
-        reading.notes.append(f"{reading.name}: skipped the header again at line {listed(repeats)}.")
+        reading.notes.append(
+            N_(
+                "{file}: skipped the header again at line {lines}.",
+                file=reading.name,
+                lines=listed(repeats),
+            )
+        )
 
 
 def _malformed(place: str, cells: list[str], width: int) -> UserError:
@@ -108,7 +122,9 @@ def _without_total(rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
     for line, cells in rows:
         if cells[0] in _TOTALS and len(cells) > 1 and all(is_number(c) or not c for c in cells[1:]):
             if (following := next(rows, None)) is None:
-                reading.notes.append(f"{reading.name}: skipped the totals at line {line}.")
+                reading.notes.append(
+                    N_("{file}: skipped the totals at line {line}.", file=reading.name, line=line)
+                )
             else:
                 yield from chain([(line, cells), following], rows)
             return

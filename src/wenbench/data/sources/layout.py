@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from wenbench.core.errors import UserError
+from wenbench.core.translation import N_
 from wenbench.core.wording import listed
 from wenbench.data.decoding import ARCHIVES, NOT_TEXT, open_bytes, read_document
 from wenbench.data.sources.shards import refuse_shards
@@ -237,4 +238,6 @@ def _is_dump(file: Path) -> bool:
 
 
 def _skipped(entries: list[Path]) -> list[str]:
-    return [f"Not read: {listed(entry.name for entry in entries)}"] if entries else []
+    return (
+        [N_("Not read: {files}", files=listed(entry.name for entry in entries))] if entries else []
+    )

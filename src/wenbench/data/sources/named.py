@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from wenbench.core.files import CONF
+from wenbench.core.translation import N_
 from wenbench.data.cells.cleaning import compile_pattern, fold_widths
 from wenbench.data.sources.download import is_whole
 from wenbench.data.spec import DataSpec
@@ -46,7 +47,8 @@ def _is_small(file: Path) -> bool:
 
 def _read_as(named: DataSpec, spec: DataSpec, notes: list[str]) -> DataSpec:
     """The user's own settings hold, and their patterns are cut as well as the corpus's."""
-    notes.append(f"Recognised, and read as data={named.name}. {named.note or ''}".strip())
+    note = N_("Recognised, and read as data={name}. {note_phrase}")
+    notes.append(note.format(name=named.name, note_phrase=named.note or "").strip())
     unset = {key: getattr(named, key) for key in _READING_KEYS if getattr(spec, key) is None}
     patterns = list(dict.fromkeys(named.patterns + spec.patterns))
     return replace(spec, strip=patterns or spec.strip, **unset)

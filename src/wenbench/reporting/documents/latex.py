@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from wenbench.comparison.ranking import Comparison
+from wenbench.core.translation import _, semicolons
 from wenbench.reporting.tables import leaderboard as tables
-from wenbench.reporting.wording.text import latex
+from wenbench.reporting.wording.text import latex, sentences
 from wenbench.reporting.wording.verdict import (
     flag_lines,
     heading,
@@ -15,8 +16,8 @@ _NOT_PRINTED = ("#", "verdict", "valid", "features s", "predict s", "runs", "fla
 
 
 def as_latex(comparisons: Sequence[Comparison]) -> str:
-    needs = (
-        "% Needs booktabs, and ctex or xeCJK for Chinese names. "
+    needs = "% " + _(
+        "Needs booktabs, and ctex or xeCJK for Chinese names. "
         "With graphicx, a wide table shrinks to fit."
     )
     return "\n\n".join([needs, *map(_latex_table, comparisons)]) + "\n"
@@ -32,19 +33,11 @@ def _latex_table(comparison: Comparison) -> str:
         elif row.rank and not row.differs:
             score += r"$^\dagger$"
         body.append([name if row.rank else rf"\quad {name}", score, *rest])
-    notes = flag_lines(comparison)
-    if repeats := sorted({row.entry.repeats for row in comparison.rows} - {"1 run"}):
-        notes.insert(0, f"Mean ± standard deviation ({'; '.join(repeats)}).")
-    caption = latex(" ".join([f"{heading(comparison)}. Rates in percent.", *notes]))
-    if len(comparison.ranked) > 1:
-        caption += r" $\dagger$: not significantly different from the best (Holm-corrected)."
-    if len(comparison.ranked) < len(comparison.rows):
-        caption += " Indented settings lost on validation and are tested against the chosen one."
     return "\n".join(
         [
             r"\begin{table}[htbp]",
             r"\centering",
-            rf"\caption{{{caption}}}",
+            rf"\caption{{{_caption(comparison)}}}",
             r"\providecommand{\resizebox}[3]{#3}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
@@ -57,3 +50,17 @@ def _latex_table(comparison: Comparison) -> str:
             r"\end{table}",
         ]
     )
+
+
+def _caption(comparison: Comparison) -> str:
+    lines = [_("{heading}. Rates in percent.", heading=heading(comparison))]
+    if repeats := sorted({entry.repeats for entry in comparison.entries if entry.is_repeated}):
+        lines.append(_("Mean ± standard deviation ({repeats}).", repeats=semicolons(repeats)))
+    lines += flag_lines(comparison)
+    if len(comparison.ranked) > 1:
+        lines.append(_("†: not significantly different from the best (Holm-corrected)."))
+    if len(comparison.ranked) < len(comparison.rows):
+        lines.append(
+            _("Indented settings lost on validation and are tested against the chosen one.")
+        )
+    return latex(sentences(lines))

@@ -5,39 +5,45 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wenbench.comparison.findings import Findings
+from wenbench.core.translation import N_, _, retold
 from wenbench.reporting import terminal
 from wenbench.reporting.tables import leaderboard as tables
 from wenbench.reporting.tables.overall import overall_heading, overall_table
 from wenbench.reporting.wording import methods
-from wenbench.reporting.wording.verdict import (
+from wenbench.reporting.wording.across import (
     APART,
     conclusion,
     curve_heading,
     curve_lines,
+    mismatch_line,
+)
+from wenbench.reporting.wording.verdict import (
     flag_lines,
     heading,
-    mismatch_line,
     verdict_lines,
 )
 
 
 def show_leaderboard(findings: Findings, report: Path) -> None:
     terminal.say()
-    terminal.say(f"Report: {report}")
+    terminal.say(_("Report: {file}", file=report))
     alike = defaultdict(list)
     for problem in findings.problems:
         alike[problem.status, problem.reason].append(problem.name)
     for (status, reason), (name, *others) in alike.items():
-        more = f" and {len(others)} more" if others else ""
-        terminal.say(f"{status}: {name}{more}: {reason}", "yellow")
+        line = N_("{status}: {run}: {reason}")
+        if others:
+            line = N_("{status}: {run} and {n} more: {reason}")
+        said = _(line, status=retold(status), run=name, n=len(others), reason=retold(reason))
+        terminal.say(said, "yellow")
     if findings.mismatches:
-        _paragraph([APART], "bold")
-        terminal.show_table(tables.overview_table(findings.comparisons), tables.WORDS, keys=2)
+        _paragraph([_(APART)], "bold")
+        terminal.show_table(tables.overview_table(findings.comparisons), tables.words(), keys=2)
     for verdict in findings.verdicts:
         comparison = verdict.comparison
         _paragraph([heading(comparison)], "bold")
         table = tables.leaderboard_table(comparison, without=["flags"])
-        terminal.show_table(table, tables.WORDS, keys=2)
+        terminal.show_table(table, tables.words(), keys=2)
         for line in flag_lines(comparison):
             terminal.say(line, "yellow")
         for line in (*methods.test_sentences(comparison), *methods.caveats(comparison)):

@@ -1,4 +1,4 @@
-"""Turning a drawing into SVG or PDF with its Chinese intact. matplotlib loads on first use."""
+"""Turning a drawing into SVG, PDF or PNG with its Chinese intact. matplotlib loads on first use."""
 
 from __future__ import annotations
 
@@ -10,23 +10,17 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from wenbench.core.errors import UserError
+from wenbench.reporting.figures.fonts import INSTALL_HINT, Font, chinese_font
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# What Windows, macOS and Linux ship. Before 3.11, matplotlib knows Noto's collection only as JP.
-_CHINESE_FONTS = (
-    *("Microsoft YaHei", "SimHei", "SimSun"),
-    *("PingFang SC", "Hiragino Sans GB", "Heiti SC", "Arial Unicode MS"),
-    *("Noto Sans CJK SC", "Noto Sans SC", "Source Han Sans SC", "Noto Sans CJK JP"),
-    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei"),
-)
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#aab2bd",
+    "axes.edgecolor": "#5b6675",
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
@@ -35,7 +29,8 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, which the viewer draws in its own fonts
     "svg.hashsalt": "wenbench",  # the same runs give the same bytes
 }
-_MISSING_GLYPH = r"Glyph \d+ .* missing from"
+_MISSING_GLYPH = r"Glyph \d+ "
+_DPI = 300
 
 
 @dataclass(frozen=True)
@@ -52,37 +47,42 @@ class Chart:
             ).decode()
         return text[text.index("<svg") :]
 
-    def pdf(self) -> bytes:
+    def file(self, kind: str) -> bytes:
+        """As pdf or png, in which the text is drawn with this machine's fonts."""
         with warnings.catch_warnings():
-            warnings.filterwarnings("error", _MISSING_GLYPH)
+            if not chinese_font():
+                warnings.filterwarnings("error", _MISSING_GLYPH + ".*CJK UNIFIED")
             try:
-                return self._render("pdf", {"CreationDate": None})
-            except UserWarning as missing:
-                import matplotlib
-
+                return self._render(kind, {"CreationDate": None} if kind == "pdf" else {})
+            except UserWarning:
                 raise UserError(
-                    f"A PDF needs a font for every character. {missing}\n"
-                    "Use --figures svg, or install Noto Sans CJK and delete the font list in "
-                    f"{matplotlib.get_cachedir()}."
+                    f"--figures {kind} needs a Chinese font, and this machine has none. "
+                    f"Install one with: {INSTALL_HINT}"
                 ) from None
 
     def _render(self, kind: str, metadata: dict[str, Any]) -> bytes:
         from matplotlib import style
         from matplotlib.figure import Figure
 
+        families = ["DejaVu Sans", *_registered(chinese_font()), "sans-serif"]
         # "default" keeps a user's own matplotlibrc out of it.
-        with style.context(["default", _STYLE | {"font.family": _fonts()}]):
+        with style.context(["default", _STYLE | {"font.family": families}]):
             figure = Figure((self.width, self.height))
             self.draw(figure)
             file = io.BytesIO()
-            figure.savefig(file, format=kind, metadata=metadata, bbox_inches="tight")
+            figure.savefig(file, format=kind, metadata=metadata, bbox_inches="tight", dpi=_DPI)
         return file.getvalue()
 
 
 @cache
-def _fonts() -> list[str]:
-    from matplotlib.font_manager import get_font_names
+def _registered(font: Font | None) -> list[str]:
+    """Its family, now known to matplotlib, whose own list of fonts is made once and cached."""
+    if font is None:
+        return []
+    from matplotlib.font_manager import fontManager
 
-    installed = set(get_font_names())
-    chinese = [name for name in _CHINESE_FONTS if name in installed]
-    return ["DejaVu Sans", *chinese[:1], "sans-serif"]
+    known = len(fontManager.ttflist)
+    fontManager.addfont(font.path)
+    # Before 3.11, matplotlib reads only the first face of a collection.
+    families = [face.name for face in fontManager.ttflist[known:]]
+    return [font.family] if font.family in families else families[:1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -9,93 +10,107 @@ import numpy as np
 
 from wenbench.comparison.naming import spell
 from wenbench.comparison.ranking import Row
+from wenbench.core.translation import _
 from wenbench.core.wording import one_line
 from wenbench.reporting.figures.canvas import Chart
 from wenbench.reporting.figures.heatmap import BLUE, Heatmap
+from wenbench.reporting.figures.palette import Palette
 from wenbench.reporting.wording.text import title
+from wenbench.results import RANKING_METRICS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLOURS = (
-    *(BLUE, "#d9730d", "#1b8a5a", "#c2362f", "#7b52ab"),
-    *("#8c5a3c", "#d45fa8", "#5b6675", "#a8a215", "#1aa3b8"),
-)
-_MARKERS = "os"
 _LONGEST_NAME = 60
 _MOST_PANELS = 6
-_LEGEND: dict[str, Any] = {"frameon": False, "loc": "upper left", "bbox_to_anchor": (1.02, 1)}
+_LEGEND: dict[str, Any] = {
+    "frameon": False,
+    "loc": "upper left",
+    "bbox_to_anchor": (1.02, 1),
+    "handlelength": 3.5,  # long enough to show a dash
+}
 
 
-def intervals(rows: Sequence[Row], metric: str) -> Chart:
+def intervals(rows: Sequence[Row], metric: str, palette: Palette) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         for height, row in enumerate(rows):
-            colour = "#aab2bd" if not row.rank else "#5b6675" if row.differs else BLUE
-            axes.plot([100 * row.low, 100 * row.high], [height, height], color=colour, linewidth=2)
-            axes.plot(100 * row.score, height, "o", color=colour)
+            style = palette.style(row) | {"linestyle": ":" if row.standing == "worse" else "-"}
+            scores = [100 * row.low, 100 * row.score, 100 * row.high]
+            axes.plot(scores, [height] * 3, markevery=[1], **style)
         axes.axvspan(100 * rows[0].low, 100 * rows[0].high, color=BLUE, alpha=0.08, linewidth=0)
-        axes.set_yticks(range(len(rows)), [one_line(row.name, _LONGEST_NAME) for row in rows])
-        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=f"{title(metric)} (%)")
+        axes.set_yticks(range(len(rows)), [_short(row.name) for row in rows])
+        axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=_percent(metric), ylabel=_("model"))
 
-    return Chart(draw, 6, _height(rows))
+    return Chart(draw, 5, _height(rows))
 
 
-def cost(rows: Sequence[Row], metric: str) -> Chart:
+def cost(rows: Sequence[Row], metric: str, palette: Palette) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        for number, row in enumerate(rows):
+        for row in rows:
             seconds = max(row.entry.seconds() or 0, 1e-3)
-            axes.plot([seconds] * 2, [100 * row.low, 100 * row.high], color="#c9d0d9", zorder=1)
-            axes.plot(seconds, 100 * row.score, linestyle="", **_style(number, row.name))
+            axes.plot([seconds] * 2, [100 * row.low, 100 * row.high], color="#aab2bd", zorder=1)
+            style = palette.style(row) | {"linestyle": ""}
+            axes.plot(seconds, 100 * row.score, label=_short(row.name), **style)
         _logarithmic(axes)
-        axes.set(xlabel="seconds", ylabel=f"{title(metric)} (%)")
-        axes.legend(**_LEGEND)
+        axes.set(xlabel=_("time (seconds)"), ylabel=_percent(metric))
+        axes.legend(**_LEGEND | {"handlelength": 1})
 
-    return Chart(draw, 6, _height(rows))
+    return Chart(draw, 5, _height(rows))
 
 
-def curves(by_row: Mapping[str, Mapping[str, list[Any]]]) -> Chart:
-    """One panel for each kind of curve."""
-    kinds = sorted({kind for each in by_row.values() for kind in each})[:_MOST_PANELS]
-    across = min(len(kinds), 3)
+def curves(rows: Sequence[Row], palette: Palette) -> Chart:
+    """One panel for each kind of curve that the rows' first runs have."""
+    recorded = [(row, row.entry.runs[0].result["curves"]) for row in rows]
+    kinds = sorted({kind for row, own in recorded for kind in own})[:_MOST_PANELS]
+    across = min(len(kinds), 2)
     down = -(-len(kinds) // across)
 
     def draw(figure: Figure) -> None:
         lines = {}
         panels = [figure.add_subplot(down, across, n + 1) for n in range(len(kinds))]
         for axes, kind in zip(panels, kinds, strict=True):
-            for number, (name, each) in enumerate(by_row.items()):
-                if each.get(kind):
-                    steps, values = np.array(each[kind], float).T
-                    (lines[name],) = axes.plot(steps, values, markersize=3, **_style(number, name))
-            axes.set_title(one_line(kind))
+            *members, measure, part = ["", *kind.split("/")]
+            if measure == "search":
+                measure, part = part, measure
+            scale, label = (
+                (100, _percent(measure)) if measure in RANKING_METRICS else (1, title(measure))
+            )
+            for row, own in recorded:
+                if own.get(kind):
+                    steps, values = np.array(own[kind], float).T
+                    style = palette.style(row) | {"label": _short(row.name), "markersize": 4}
+                    (lines[row.key],) = axes.plot(steps, scale * values, **style)
+            parts = {"train": _("training"), "valid": _("validation"), "search": _("search")}
+            axes.set_title(one_line(" ".join([*members, parts.get(part, part)])).strip())
+            axes.set(xlabel=_("candidate") if part == "search" else _("epoch"), ylabel=label)
             axes.locator_params(axis="x", integer=True, nbins=6)
-        figure.subplots_adjust(wspace=0.25, hspace=0.4)
+        figure.subplots_adjust(wspace=0.28, hspace=0.45)
         panels[across - 1].legend(handles=list(lines.values()), **_LEGEND)
 
-    return Chart(draw, 4.4 * across, 3 * down)
+    return Chart(draw, 3.8 * across, 2.8 * down)
 
 
-def learning_curve(by_model: Mapping[str, Sequence[Row]], metric: str) -> Chart:
+def learning_curve(by_model: Mapping[str, Sequence[Row]], metric: str, palette: Palette) -> Chart:
     def draw(figure: Figure) -> None:
         axes, ticks = figure.subplots(), set()
-        for number, (model, rows) in enumerate(by_model.items()):
-            sizes, style = [row.entry.train_size or 0 for row in rows], _style(number, model)
+        for model, rows in by_model.items():
+            sizes, style = [row.entry.train_size or 0 for row in rows], palette.style(rows[-1])
             scores, low, high = 100 * np.array([(r.score, r.low, r.high) for r in rows]).T
-            axes.plot(sizes, scores, **style)
+            axes.plot(sizes, scores, label=_short(model), **style)
             axes.vlines(sizes, low, high, color=style["color"], alpha=0.3)
             ticks.update(sizes)
         _logarithmic(axes)
         axes.set_xticks(sorted(ticks))
-        axes.set(xlabel="labelled rows", ylabel=f"test {title(metric)} (%)")
+        axes.set(xlabel=_("labelled rows"), ylabel=_percent(metric))
         axes.legend(**_LEGEND)
 
-    return Chart(draw, 6, 3.6)
+    return Chart(draw, 5, 3.2)
 
 
-def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
+def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str, palette: Palette) -> Chart:
     """Validation and test scores against a setting, which may be a number or a name."""
     values = [row.entry.settings[key] for rows in lines.values() for row in rows]
     numbers = [value for value in values if type(value) in (int, float)]
@@ -109,9 +124,12 @@ def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
 
     def draw(figure: Figure) -> None:
         valid, test = figure.subplots(1, 2, sharex=True, sharey=True)
-        for number, (name, line) in enumerate(lines.items()):
+        drawn = Counter[str]()  # rows of several training sizes have one name
+        for name, line in lines.items():
             rows = sorted(line, key=position)
-            places, style = list(map(position, rows)), _style(number, name)
+            places = list(map(position, rows))
+            style = palette.style(rows[0], drawn[rows[0].key]) | {"label": _short(name)}
+            drawn[rows[0].key] += 1
             scores = np.array(
                 [(r.entry.valid(metric), r.score, r.low, r.high) for r in rows], float
             )
@@ -127,16 +145,17 @@ def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str) -> Chart:
             _logarithmic(test)
         elif all(isinstance(number, int) for number in numbers):
             test.locator_params(axis="x", integer=True)
-        valid.set(title="validation", xlabel=key, ylabel=f"{title(metric)} (%)")
-        test.set(title="test", xlabel=key)
+        valid.set(title=_("validation"), xlabel=key, ylabel=_percent(metric))
+        test.set(title=_("test"), xlabel=key, ylabel=_percent(metric))
+        test.tick_params(labelleft=True)
         test.legend(**_LEGEND)
-        figure.subplots_adjust(wspace=0.08)
+        figure.subplots_adjust(wspace=0.25)
 
-    return Chart(draw, 10, 3.6)
+    return Chart(draw, 7.6, 3)
 
 
 def heatmap(grid: Heatmap) -> Chart:
-    """For PDF, which needs its text drawn here. A Heatmap writes its own SVG."""
+    """For PDF and PNG, which need their text drawn here. A Heatmap writes its own SVG."""
     picture = grid.picture()
 
     def draw(figure: Figure) -> None:
@@ -154,10 +173,12 @@ def heatmap(grid: Heatmap) -> Chart:
     return Chart(draw, picture.width / 96, picture.height / 96)  # 96 pixels are an inch
 
 
-def _style(number: int, name: str) -> dict[str, Any]:
-    lap, colour = divmod(number, len(_COLOURS))
-    marker = _MARKERS[lap % len(_MARKERS)]
-    return {"color": _COLOURS[colour], "marker": marker, "label": one_line(name, _LONGEST_NAME)}
+def _short(name: str) -> str:
+    return one_line(name, _LONGEST_NAME)
+
+
+def _percent(metric: str) -> str:
+    return _("{metric} (%)", metric=title(metric))
 
 
 def _height(rows: Sequence[Row]) -> float:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
+from wenbench.core.translation import _
 from wenbench.core.wording import one_line
 from wenbench.evaluation.metrics import ratio
 from wenbench.reporting.rendering import render
@@ -53,6 +54,8 @@ class Heatmap:
     shades: np.ndarray  # [row, column], from 0 to 1
     cells: list[list[str]]
     caption: str
+    row_title: str = ""
+    column_title: str = ""
 
     def svg(self) -> str:
         return render("heatmap.svg", picture=self.picture(), size=TEXT_SIZE)
@@ -63,9 +66,14 @@ class Heatmap:
         wide = max(30, _LETTER * max(len(cell) for row in self.cells for cell in row) + 10)
         longest = max(map(cell_len, columns))
         slant = 5 * longest if _LETTER * longest > wide - 2 else 0
-        left, top = _LETTER * max(map(cell_len, rows)) + 12, slant + 20
+        left, top = _LETTER * max(map(cell_len, [*rows, self.row_title])) + 12, slant + 20 + _ROW
         across, bottom = wide * len(columns), top + _ROW * len(rows)
-        boxes, labels = [], [Label(4, bottom + 12, self.caption, "left", _FAINT_INK)]
+        boxes = []
+        labels = [
+            Label(left + across // 2, _ROW // 2, self.column_title, "center", _FAINT_INK),
+            Label(left - 8, top - 9, self.row_title, "right", _FAINT_INK),
+            Label(4, bottom + 12, self.caption, "left", _FAINT_INK),
+        ]
         for x, name in zip(range(left + wide // 2, left + across, wide), columns, strict=True):
             labels.append(
                 Label(x, top - 9, name, "left" if slant else "center", angle=45 * bool(slant))
@@ -79,7 +87,7 @@ class Heatmap:
                     ink = "#ffffff" if shade > _WHITE_INK_FROM else _INK
                     boxes.append(Box(x, y, wide - 1, _ROW - 1, _blended(shade)))
                     labels.append(Label(x + wide // 2, y + _ROW // 2, cell, "center", ink))
-        width = max(left + across + slant, 6 * len(self.caption) + 16)
+        width = max(left + across + slant + 24, 6 * cell_len(self.caption) + 16)
         return Picture(width, bottom + _ROW, boxes, labels)
 
 
@@ -95,10 +103,11 @@ def confusion_heatmap(confusion: dict[str, Any]) -> Heatmap:
     mistakes = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
     shown = np.sort(np.argsort(-mistakes, kind="stable")[:MOST_CLASSES])
     labels = [confusion["labels"][number] for number in shown]
-    caption = "rows: true; columns: predicted"
-    if len(shown) < len(counts):
-        caption += f"; the {len(shown)} most confused of {len(counts)} classes"
+    some = _("the {n} most confused of {total} classes", n=len(shown), total=len(counts))
+    caption = some if len(shown) < len(counts) else ""
     grid = np.ix_(shown, shown)
     cells = [[str(count or "") for count in row] for row in counts[grid].tolist()]
     # The root keeps a few mistakes visible beside a full diagonal.
-    return Heatmap(labels, labels, np.sqrt(shares[grid]), cells, caption)
+    return Heatmap(
+        labels, labels, np.sqrt(shares[grid]), cells, caption, _("true class"), _("predicted class")
+    )

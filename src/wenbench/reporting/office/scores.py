@@ -14,8 +14,9 @@ from wenbench.evaluation.significance import ALPHA
 from wenbench.reporting.office.cells import Cell, Number, Table, unit
 from wenbench.reporting.tables.overall import overall_heading
 from wenbench.reporting.wording import methods
+from wenbench.reporting.wording.across import curve_heading
 from wenbench.reporting.wording.text import duration, title
-from wenbench.reporting.wording.verdict import curve_heading, design
+from wenbench.reporting.wording.verdict import design
 
 _MAIN = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
 _OTHERS = ("weighted_f1", "kappa", "mcc", "score_mae")

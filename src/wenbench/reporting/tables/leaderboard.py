@@ -12,16 +12,26 @@ from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.comparison.runs import Problem
 from wenbench.comparison.verdict import Verdict
+from wenbench.core.translation import N_, _, retold, semicolons
 from wenbench.reporting.tables.summary import HEADLINE_METRICS, Table
 from wenbench.reporting.wording.text import bound, duration, file_size, metric_value, p_value, title
 from wenbench.reporting.wording.verdict import interval, standing
 
 _Columns: TypeAlias = dict[str, Callable[[Row], str]]
 
-# The columns that hold words; the rest hold numbers.
-WORDS = {"model", "test set", "runs", "verdict", "flags", "run", "status", "reason"}
+_WORDS = (
+    *(N_("model"), N_("test set"), N_("runs"), N_("verdict"), N_("flags"), N_("run")),
+    *(N_("status"), N_("reason"), N_("text"), N_("label"), N_("predicted"), N_("place")),
+    N_("class"),
+)
+_SECONDS = {"features": N_("features s"), "fit": N_("fit s"), "predict": N_("predict s")}
 _BRIEF = ("accuracy", "macro_f1", "kappa")
 _BRIEF_BINARY = ("accuracy", "macro_f1", "sensitivity", "specificity", "mcc", "roc_auc")
+
+
+def words() -> dict[str, str]:
+    """The headings of the columns that hold words and not numbers, each with its English."""
+    return {_(heading): heading for heading in _WORDS}
 
 
 def leaderboard_frame(findings: Findings) -> pd.DataFrame:
@@ -76,29 +86,31 @@ def baseline_table(verdict: Verdict) -> Table:
         ]
         for test in verdict.against_baseline
     ]
-    return ["model", "difference", "raw p", "corrected p"], lines
+    return [_("model"), _("difference"), _("raw p"), _("corrected p")], lines
 
 
 def leaderboard_table(comparison: Comparison, without: Sequence[str] = ()) -> Table:
-    """The main metrics, the verdict and the cost."""
+    """The main metrics, the verdict and the cost. `without` names columns in English."""
     rows, metric = comparison.rows, comparison.metric
     columns: _Columns = {
         "#": lambda row: str(row.rank or ""),
-        "model": lambda row: row.name,
+        _("model"): lambda row: row.name,
         title(metric): partial(_cell, metric),
-        "95% interval": interval,
+        _("95% interval"): interval,
         "p": lambda row: p_value(row.p_value),
-        "verdict": lambda row: standing(row, comparison),
-        "behind at most": lambda row: bound(row.behind_at_most) if len(rows) > 1 else "",
+        _("verdict"): lambda row: standing(row, comparison),
+        _("behind at most"): lambda row: bound(row.behind_at_most) if len(rows) > 1 else "",
     }
     if len(comparison.ranked) < len(rows):
-        columns["valid"] = lambda row: metric_value(metric, row.entry.valid(metric))
+        columns[_("valid")] = lambda row: metric_value(metric, row.entry.valid(metric))
     columns |= {title(name): partial(_cell, name) for name in _brief_metrics(rows)}
-    columns |= {f"{stage} s": partial(_seconds, stage) for stage in STAGES}
-    if any(row.entry.repeats != "1 run" for row in rows):
-        columns["runs"] = lambda row: row.entry.repeats
-    columns["flags"] = lambda row: "; ".join(row.entry.flags)
-    return _table({name: cell for name, cell in columns.items() if name not in without}, rows)
+    columns |= {_(_SECONDS[stage]): partial(_seconds, stage) for stage in STAGES}
+    if any(row.entry.is_repeated for row in rows):
+        columns[_("runs")] = lambda row: row.entry.repeats
+    columns[_("flags")] = lambda row: semicolons(row.entry.flags)
+    for heading in without:
+        columns.pop(_(heading), None)
+    return _table(columns, rows)
 
 
 def other_metrics_table(comparison: Comparison) -> Table:
@@ -106,10 +118,12 @@ def other_metrics_table(comparison: Comparison) -> Table:
     rows, metric = comparison.rows, comparison.metric
     others = [name for name in HEADLINE_METRICS if name not in _brief_metrics(rows)]
     columns: _Columns = {
-        "model": lambda row: row.name,
-        f"valid {title(metric)}": lambda row: metric_value(metric, row.entry.valid(metric)),
+        _("model"): lambda row: row.name,
+        _("valid {metric}", metric=title(metric)): lambda row: metric_value(
+            metric, row.entry.valid(metric)
+        ),
         **{title(name): partial(_cell, name) for name in others},
-        "size": lambda row: "" if row.entry.outside else file_size(_model_bytes(row)),
+        _("size"): lambda row: "" if row.entry.outside else file_size(_model_bytes(row)),
     }
     return _table(columns, rows)
 
@@ -122,7 +136,7 @@ def overview_table(comparisons: Sequence[Comparison]) -> Table:
         for each in comparisons
         for row in each.rows
     ]
-    return ["test set", "model", *map(title, metrics), "runs"], sorted(lines)
+    return [_("test set"), _("model"), *map(title, metrics), _("runs")], sorted(lines)
 
 
 def curve_table(curve: LearningCurve) -> Table:
@@ -131,12 +145,12 @@ def curve_table(curve: LearningCurve) -> Table:
     for model, rows in curve.by_model.items():
         cells = {row.entry.train_size: _cell(curve.comparisons[0].metric, row) for row in rows}
         lines.append([model, *(cells.get(size, "") for size in sizes)])
-    return ["model", *(f"{size:,}" for size in sizes)], lines
+    return [_("model"), *(f"{size:,}" for size in sizes)], lines
 
 
 def problem_table(problems: Sequence[Problem]) -> Table:
-    lines = [[each.name, each.model, each.status, each.reason] for each in problems]
-    return ["run", "model", "status", "reason"], lines
+    lines = [[each.name, each.model, retold(each.status), retold(each.reason)] for each in problems]
+    return [_("run"), _("model"), _("status"), _("reason")], lines
 
 
 def _table(columns: _Columns, rows: Sequence[Row]) -> Table:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from wenbench.comparison.overall import Overall
+from wenbench.core.translation import N_, _
 from wenbench.reporting.tables.summary import Table
 from wenbench.reporting.wording.text import bound, p_value, points, title
 
@@ -13,12 +14,21 @@ def overall_heading(overall: Overall) -> str:
     first = overall.comparisons[0]
     metric, count = title(first.metric), len(overall.comparisons)
     if size := first.entries[0].train_size:
-        return f"Overall: {metric} on {count} corpora, trained on {size:,} labels"
-    return f"Overall: {metric} on {count} corpora"
+        heading = N_("Overall: {metric} on {n} corpora, trained on {size:,} labels")
+    else:
+        heading = N_("Overall: {metric} on {n} corpora")
+    return _(heading, metric=metric, n=count, size=size)
 
 
 def overall_table(overall: Overall) -> Table:
-    header = ["model", *_corpora(overall), "mean gap", "mean rank", "behind at most", "p"]
+    header = [
+        _("model"),
+        *_corpora(overall),
+        _("mean gap"),
+        _("mean rank"),
+        _("behind at most"),
+        "p",
+    ]
     lines = [
         [
             each.model,

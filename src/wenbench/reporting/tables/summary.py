@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
+from wenbench.core.translation import _
 from wenbench.evaluation.metrics import Metrics
 from wenbench.reporting.wording.text import metric_value, title
 
@@ -36,11 +37,12 @@ def class_table(metrics: Metrics, most: int | None = None) -> Table:
         for label, each in classes.items()
         if label in weakest
     ]
-    for average in ("macro", "weighted"):
+    for average, name in (("macro", _("(macro)")), ("weighted", _("(weighted)"))):
         rates = (metric_value(rate, metrics[f"{average}_{rate}"]) for rate in _RATES)
-        rows.append([f"({average})", *rates, ""])
-    heading = "class" if len(weakest) == len(classes) else f"weakest {most} of {len(classes)}"
-    return [heading, *map(title, _RATES), "rows"], rows
+        rows.append([name, *rates, ""])
+    some = _("weakest {n} of {total}", n=most, total=len(classes))
+    heading = _("class") if len(weakest) == len(classes) else some
+    return [heading, *map(title, _RATES), _("rows")], rows
 
 
 def metric_table(parts: Mapping[str, Metrics]) -> Table:

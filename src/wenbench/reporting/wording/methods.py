@@ -6,7 +6,8 @@ from math import comb
 from wenbench.comparison.overall import Overall
 from wenbench.comparison.ranking import Comparison
 from wenbench.comparison.verdict import Verdict
-from wenbench.reporting.wording.text import title
+from wenbench.core.translation import _, retold
+from wenbench.reporting.wording.text import sentences, title
 
 # By the words with which the sentences below cite them.
 _REFERENCES = {
@@ -35,35 +36,36 @@ _REFERENCES = {
 
 
 def methods_paragraph(comparison: Comparison) -> str:
-    sentences = [*_design(comparison)]
+    lines = [*_design(comparison)]
     if len(comparison.ranked) < len(comparison.rows):
-        sentences.append("Each model was ranked by its setting with the best validation score.")
+        lines.append(_("Each model was ranked by its setting with the best validation score."))
     if len(comparison.rows) > 1:
-        sentences += [*test_sentences(comparison), *_details(comparison)]
-    sentences.append(
+        lines += [*test_sentences(comparison), *_details(comparison)]
+    intervals = _(
         "The 95% interval of a score is Wilson's (Wilson, 1927), for the effective number of rows."
     )
-    return " ".join(sentences)
+    return sentences([*lines, intervals])
 
 
 def overall_paragraph(overall: Overall) -> str:
-    sentences = [
+    means = _(
         "Gaps to the best and ranks are among the models that were scored on every corpus, and are "
         "averaged over the corpora (Demšar, 2006). Behind at most is the largest on any corpus."
-    ]
-    if any(each.p_value is not None for each in overall.standings):
-        sentences.append(
-            "p is from Wilcoxon's signed-rank test over the corpora, against the first model, "
-            "with Holm's correction over all pairs (Holm, 1979)."
-        )
-    return " ".join(sentences)
+    )
+    if all(each.p_value is None for each in overall.standings):
+        return means
+    test = _(
+        "p is from Wilcoxon's signed-rank test over the corpora, against the first model, "
+        "with Holm's correction over all pairs (Holm, 1979)."
+    )
+    return sentences([means, test])
 
 
 def baseline_note(verdict: Verdict) -> str:
-    name = verdict.against_baseline[0].baseline.name
-    return (
-        f"Against the baseline {name}, in points, by the same test. Here Holm's correction covers "
-        "only these comparisons, which is valid if the baseline was chosen before the results."
+    return _(
+        "Against the baseline {name}, in points, by the same test. Here Holm's correction covers "
+        "only these comparisons, which is valid if the baseline was chosen before the results.",
+        name=verdict.against_baseline[0].baseline.name,
     )
 
 
@@ -76,29 +78,30 @@ def test_sentences(comparison: Comparison) -> Iterator[str]:
     if (pairs := comb(len(comparison.rows), 2)) == 0:
         return
     if comparison.entries[0].parts > 1:
-        yield (
+        yield _(
             "Each pair of models was compared by the corrected resampled t-test (Nadeau and "
             "Bengio, 2003; Bouckaert and Frank, 2004)."
         )
     elif _seeds_count(comparison):
-        yield (
+        yield _(
             "Each pair of models was compared by the min F' test (Clark, 1973), which treats both "
             "test rows and seeds as random."
         )
     elif _lone_draw(comparison):
-        yield (
+        yield _(
             "Each pair of models was compared by a paired z-test over the test rows, with a term "
             "for the training set (Nadeau and Bengio, 2003)."
         )
     else:
-        yield "Each pair of models was compared by McNemar's exact test (McNemar, 1947)."
+        yield _("Each pair of models was compared by McNemar's exact test (McNemar, 1947).")
     if pairs > 1:
-        yield (
-            f"The two-sided p-values were corrected over all {pairs:,} pairs by Holm's method "
-            "(Holm, 1979), and p < 0.05 counts as significant."
+        yield _(
+            "The two-sided p-values were corrected over all {pairs:,} pairs by Holm's method "
+            "(Holm, 1979), and p < 0.05 counts as significant.",
+            pairs=pairs,
         )
     else:
-        yield "A two-sided p < 0.05 counts as significant."
+        yield _("A two-sided p < 0.05 counts as significant.")
 
 
 def caveats(comparison: Comparison) -> Iterator[str]:
@@ -107,24 +110,27 @@ def caveats(comparison: Comparison) -> Iterator[str]:
     first = entries[0]
     # A corpus's own note, such as that it is only a sample, goes wherever its scores do.
     notes = first.runs[0].result["data"]["notes"]
-    yield from (note for note in notes if note == first.settings.get("data.note"))
+    yield from (retold(note) for note in notes if note == first.runs[0].setting("data.note"))
     giveaways = (run.result["data"].get("giveaways") for entry in entries for run in entry.runs)
-    yield from next(filter(None, giveaways), [])
+    yield from map(retold, next(filter(None, giveaways), []))
     if len(comparison.rows) == 1:
         return
     if len(comparison.ranked) < len(comparison.rows):
-        yield (
+        yield _(
             "Each model is ranked by its setting that was best on validation, and its other "
             "settings are tested against that one."
         )
         if any(entry.valid(comparison.metric) is None for entry in entries):
-            yield "Where there is no validation score, the first setting stands in."
+            yield _("Where there is no validation score, the first setting stands in.")
     if 1 < first.parts < 5:
-        yield f"Only large differences show over {first.parts} folds or draws. Use 10 to see more."
+        yield _(
+            "Only large differences show over {n} folds or draws. Use 10 to see more.",
+            n=first.parts,
+        )
     if _lone_draw(comparison):
-        yield "Only large differences show on one draw of the training set. Add seed=0,1,2."
+        yield _("Only large differences show on one draw of the training set. Add seed=0,1,2.")
     elif first.folds == 1 and any(len({run.repeat[0] for run in e.runs}) == 1 for e in entries):
-        yield (
+        yield _(
             "A row with one seed is judged as that seed trained it. "
             "For networks and forests, add seed=0,1,2 to allow for the luck of training."
         )
@@ -135,25 +141,35 @@ def _design(comparison: Comparison) -> Iterator[str]:
     metric, folds, repeats = title(comparison.metric), entry.folds, len(entry.by_repeat)
     rows = entry.runs[0].result["data"]["n_test"]
     if folds > 1:
-        yield (
-            f"Models were evaluated by {folds}-fold cross-validation on {rows:,} rows, and "
-            f"{metric} was computed from the pooled predictions."
+        yield _(
+            "Models were evaluated by {folds}-fold cross-validation on {rows:,} rows, and "
+            "{metric} was computed from the pooled predictions.",
+            folds=folds,
+            rows=rows,
+            metric=metric,
         )
     else:
-        yield f"Models were evaluated by {metric} on a held-out test set of {rows:,} rows."
+        yield _(
+            "Models were evaluated by {metric} on a held-out test set of {rows:,} rows.",
+            metric=metric,
+            rows=rows,
+        )
     if entry.train_size:
-        yield f"All were trained on the same {entry.train_size:,} labels, validation rows included."
+        yield _(
+            "All were trained on the same {size:,} labels, validation rows included.",
+            size=entry.train_size,
+        )
     if repeats > 1 and entry.repartitioned:
-        yield f"Scores are means over {repeats} repeats, each on a new partition into folds."
+        yield _("Scores are means over {n} repeats, each on a new partition into folds.", n=repeats)
     elif repeats > 1 and entry.train_size:
-        yield f"Scores are means over {repeats} draws of the training set."
+        yield _("Scores are means over {n} draws of the training set.", n=repeats)
     elif repeats > 1:
-        yield f"Scores are means over {repeats} random draws of the data."
+        yield _("Scores are means over {n} random draws of the data.", n=repeats)
     seeds = max(len(runs) for each in comparison.entries for runs in each.by_repeat.values())
     if seeds > 1:
-        yield f"A model's score is its mean over up to {seeds} seeds."
+        yield _("A model's score is its mean over up to {n} seeds.", n=seeds)
     if len({len(each.by_repeat) for each in comparison.entries}) > 1:
-        yield (
+        yield _(
             "Some models had fewer repeats: the variance of a difference then came from the shared "
             "repeats, plus the square of the amount by which the other repeats moved it."
         )
@@ -162,28 +178,28 @@ def _design(comparison: Comparison) -> Iterator[str]:
 def _details(comparison: Comparison) -> Iterator[str]:
     first = comparison.entries[0]
     if _seeds_count(comparison):
-        yield (
+        yield _(
             "The variance over seeds was included, moderated across models (Smyth, 2004) but never "
             "below its observed value."
         )
     if _lone_draw(comparison):
-        yield (
+        yield _(
             "With one draw of the training set, the variance over test rows was multiplied by "
             "1 + n_test/n_train (after Nadeau and Bengio, 2003)."
         )
     if first.parts > 1 or _seeds_count(comparison) or _lone_draw(comparison):
-        yield (
+        yield _(
             "A difference also had to pass McNemar's exact test (McNemar, 1947) on the pooled "
             "rows, and the larger p-value is reported."
         )
     if comparison.metric != "accuracy":
-        yield "Each row's share in a difference of macro-F1 was found by the delta method."
+        yield _("Each row's share in a difference of macro-F1 was found by the delta method.")
     if comparison.metric != "accuracy" or first.runs[0].predictions["group"].duplicated().any():
-        yield (
+        yield _(
             "Rows of one group, such as copies of a text, counted as one observation, and unequal "
             "observations by their effective number (Kish, 1965)."
         )
-    yield (
+    yield _(
         "How far each model may be behind the best was bounded, with 95% confidence for all at "
         "once, by multiple comparisons with the best (Hsu, 1984) with Bonferroni quantiles."
     )

@@ -3,7 +3,9 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
+from wenbench.core.translation import N_, _
 from wenbench.core.wording import one_line
 
 # An underscore inside a word is not emphasis, so model names stay readable in the source.
@@ -21,16 +23,28 @@ _LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         "±": r"$\pm$",
+        "†": r"$\dagger$",
     }
 )
 
 _TITLES = {
-    "macro_f1": "macro-F1",
-    "weighted_f1": "weighted F1",
+    "accuracy": N_("accuracy"),
+    "precision": N_("precision"),
+    "recall": N_("recall"),
+    "macro_precision": N_("macro precision"),
+    "macro_recall": N_("macro recall"),
+    "macro_f1": N_("macro-F1"),
+    "weighted_f1": N_("weighted F1"),
+    "kappa": N_("kappa"),
+    "sensitivity": N_("sensitivity"),
+    "specificity": N_("specificity"),
+    "gap": N_("gap"),
+    "score_mae": N_("score MAE"),
+    "calibration_error": N_("calibration error"),
+    "loss": N_("loss"),
     "f1": "F1",
     "mcc": "MCC",
     "roc_auc": "ROC-AUC",
-    "score_mae": "score MAE",
 }
 _COEFFICIENTS = {"kappa", "mcc", "roc_auc", "score_mae"}
 
@@ -51,7 +65,7 @@ def latex(text: object) -> str:
 
 
 def title(metric: str) -> str:
-    return _TITLES.get(metric, metric.replace("_", " "))
+    return _(_TITLES[metric]) if metric in _TITLES else metric.replace("_", " ")
 
 
 def metric_value(metric: str, value: float | None, spread: float | None = None) -> str:
@@ -67,7 +81,7 @@ def points(fraction: float | None) -> str:
 
 
 def bound(fraction: float | None) -> str:
-    return "unknown" if fraction == 1 else points(fraction)
+    return _("unknown") if fraction == 1 else points(fraction)
 
 
 def p_value(p: float | None) -> str:
@@ -88,4 +102,12 @@ def file_size(size: float) -> str:
 
 
 def listing(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    others = reduce(lambda names, name: _("{names}, {name}", names=names, name=name), names[:-1])
+    return _("{names} and {name}", names=others, name=names[-1])
+
+
+def sentences(each: Iterable[str]) -> str:
+    """As one paragraph. Chinese has no space after a full stop."""
+    return re.sub(r"(?<=。) ", "", " ".join(each))
