@@ -69,7 +69,7 @@ def test_a_leaderboard_that_is_open_in_excel_does_not_fail_a_sweep(sweep, tmp_pa
 @WINDOWS_ONLY
 def test_events_that_are_open_in_tensorboard_do_not_fail_a_sweep(sweep, tmp_path):
     sweep("model=majority", "hydra.sweep.dir=sweep")
-    (events,) = tmp_path.glob("sweep/*/events/**/events.*")
+    (events,) = tmp_path.glob("sweep/*/events/**/tfevents.*")
     next(tmp_path.glob("sweep/*/result.json")).unlink()
     with events.open("rb"):
         sweep("model=majority", "hydra.sweep.dir=sweep")
