@@ -123,9 +123,6 @@ class Entry:
             lambda run: run.result["metrics"]["test"]["per_class"].get(label, {}).get(key)
         )
 
-    def class_f1(self, label: str) -> float | None:
-        return self.of_class(label, "f1")
-
     def seconds(self, *stages: str) -> float | None:
         if self.outside:
             return None

@@ -166,7 +166,7 @@ def _result(
     folds: list[HeldOutAnswers],
     test: pd.DataFrame,
 ) -> Result:
-    task = classifier.task
+    task, texts = classifier.task, dataset.inputs
     calibrated = all(fold.calibrated for fold in folds)
     metrics = {
         "valid": task.metrics(pd.concat(fold.valid for fold in folds), calibrated),
@@ -190,7 +190,7 @@ def _result(
             n_test=len(test),
             labels=task.labels,
             class_sizes=dict(sorted(Counter(dataset.labels).items())),
-            mean_length=None if dataset.schema.is_table else fmean(map(len, dataset.inputs)),
+            mean_length=fmean(map(len, texts)) if isinstance(texts, list) else None,
             fingerprint=dataset.fingerprint,
             test_fingerprint=_test_fingerprint(dataset, test),
             audit=splits.audit,

@@ -164,7 +164,7 @@ def _lines(rows: Sequence[Row], metric: str) -> dict[str, dict[str, list[Row]]]:
 def _class_heatmap(rows: Sequence[Row]) -> Heatmap:
     runs = [run for row in rows for run in row.entry.runs]
     labels = sorted({label for run in runs for label in run.result["metrics"]["test"]["per_class"]})
-    f1 = np.array([[row.entry.class_f1(label) for label in labels] for row in rows], float)
+    f1 = np.array([[row.entry.of_class(label, "f1") for label in labels] for row in rows], float)
     caption = [_("F1 in percent, mean over runs")]
     if len(labels) > MOST_CLASSES:
         caption.append(_("the {n} hardest of {total} classes", n=MOST_CLASSES, total=len(labels)))

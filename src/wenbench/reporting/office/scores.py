@@ -135,7 +135,7 @@ def overall_table(overall: Overall) -> Table:
         [
             each.model,
             *(
-                row and _score(c, row, metric)
+                _score(c, row, metric) if row else None
                 for c, row in zip(comparisons, each.rows, strict=True)
             ),
             Number.score(metric, each.mean_gap),

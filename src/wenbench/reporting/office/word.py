@@ -1,5 +1,6 @@
 """leaderboard.docx: three-line tables on A4, in the fonts that Chinese universities ask for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Length, Pt, RGBColor
 from docx.table import _Cell
 
 from wenbench.core.translation import _
@@ -27,6 +28,7 @@ from wenbench.reporting.office.cells import (
     printed,
     widest,
 )
+from wenbench.reporting.wording.text import sentences
 
 # Beyond this nobody reads a table in print, and Word is slow to open it.
 MOST_ROWS = 1000
@@ -34,7 +36,7 @@ _PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = Cm(21), Cm(29.7), Cm(2.5)
 _TEXT_WIDTH = _PAGE_WIDTH - 2 * _MARGIN
 _THICK, _THIN = 12, 6  # eighths of a point
 _TABLE_SIZES = (10.5, 9, 7.5)  # 五号, 小五 and 六号
-_WIDEST_TEXT, _PADDING = 30, 3  # in letters
+_WIDEST_TEXT, _WRAPPED_TEXT, _PADDING = 30, 20, 3  # in letters
 _ROWS_KEPT_TOGETHER = 25
 
 
@@ -104,15 +106,13 @@ def _add_table(document: Document, table: Table) -> None:
             )
         )
     columns = replace(table, rows=table.rows[:MOST_ROWS]).columns
-    letters = [_letters(heading, cells) for heading, cells in columns]
-    # A letter is about half as wide as the font is high.
-    fitting = (size for size in _TABLE_SIZES if sum(letters) * Pt(size) / 2 <= _TEXT_WIDTH)
-    style = document.styles[f"Table Text {next(fitting, _TABLE_SIZES[-1])}"].style_id
+    size, widths = _fitted(columns)
+    style = document.styles[f"Table Text {size}"].style_id
 
     grid = document.add_table(0, len(columns))
     grid.alignment, grid.autofit = WD_TABLE_ALIGNMENT.CENTER, False
-    for column, share in zip(grid.columns, letters, strict=True):
-        column.width = _TEXT_WIDTH * share // sum(letters)
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = Length(_TEXT_WIDTH * width // sum(widths))
     rules = _element("tblBorders")
     rules.extend([_rule("top", _THICK), _rule("bottom", _THICK)])
     grid._tbl.tblPr.find(qn("w:tblLayout")).addprevious(rules)  # the schema fixes the order
@@ -133,14 +133,29 @@ def _add_table(document: Document, table: Table) -> None:
         under = _element("tcBorders")
         under.append(_rule("bottom", _THIN))
         cell._tc.get_or_add_tcPr().extend([under, _element("vAlign", val="center")])
-    document.add_paragraph(printed(" ".join(notes)), "Table Note")
+    document.add_paragraph(printed(sentences(notes)), "Table Note")
+
+
+def _fitted(columns: Sequence[tuple[str, list[Cell]]]) -> tuple[float, list[int]]:
+    """The largest font that fits the page, and each column's share of the width.
+
+    Text wraps before the font gets very small, and a number only where nothing else helps.
+    """
+    usual, small, smallest = _TABLE_SIZES
+    tries = [(usual, _WIDEST_TEXT), (small, _WIDEST_TEXT), (small, _WRAPPED_TEXT)]
+    for size, longest in [*tries, (smallest, _WRAPPED_TEXT)]:
+        letters = [min(_letters(*column), longest) + _PADDING for column in columns]
+        # A letter is about half as wide as the font is high.
+        if sum(letters) * Pt(size) / 2 <= _TEXT_WIDTH:
+            break
+    return size, letters
 
 
 def _letters(heading: str, cells: Sequence[Cell]) -> int:
-    """A heading may take two lines, and long text as many as it needs."""
-    words: list[Cell] = [word for word in heading.split() if word.isascii()]
-    needed = max(widest([*cells, *words]), (widest([heading]) + 1) // 2)
-    return min(needed, _WIDEST_TEXT) + _PADDING
+    """A heading may take two lines, but its words stay whole."""
+    words = re.findall(r"\w+", heading, re.ASCII)
+    marked = any(isinstance(cell, Number) and cell.mark for cell in cells)
+    return max(widest([*cells, *words]) + marked, widest([heading]) // 2 + 2)
 
 
 def _fill(cell: _Cell, content: Cell, style: str, centred: bool, keep_with_next: bool) -> None:
