@@ -90,7 +90,8 @@ def _report(folder: Path, config: Config, tables: set[str], force: bool) -> None
     try:
         write_report([folder], folder, metric, force=force, margin=margin, lang=lang, tables=tables)
     except Locked as error:
-        log.warning("%s Then run: wenbench report %s", error, console.shell_words([str(folder)]))
+        words = [str(folder), *(f"--tables={each}" for each in sorted(tables))]
+        log.warning("%s Then run: wenbench report %s", error, console.shell_words(words))
 
 
 def _check_jobs(loader: Loader, base: DictConfig, lines: list[str]) -> list[Config]:

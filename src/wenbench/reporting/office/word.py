@@ -36,7 +36,7 @@ _PAGE_WIDTH, _PAGE_HEIGHT, _MARGIN = Cm(21), Cm(29.7), Cm(2.5)
 _TEXT_WIDTH = _PAGE_WIDTH - 2 * _MARGIN
 _THICK, _THIN = 12, 6  # eighths of a point
 _TABLE_SIZES = (10.5, 9, 7.5)  # 五号, 小五 and 六号
-_WIDEST_TEXT, _WRAPPED_TEXT, _PADDING = 30, 20, 3  # in letters
+_WIDEST_TEXT, _WRAPPED_TEXT, _SHORT_HEADING, _PADDING = 30, 20, 8, 3  # in letters
 _ROWS_KEPT_TOGETHER = 25
 
 
@@ -152,10 +152,11 @@ def _fitted(columns: Sequence[tuple[str, list[Cell]]]) -> tuple[float, list[int]
 
 
 def _letters(heading: str, cells: Sequence[Cell]) -> int:
-    """A heading may take two lines, but its words stay whole."""
+    """A long heading may take two lines, but its words stay whole."""
     words = re.findall(r"\w+", heading, re.ASCII)
     marked = any(isinstance(cell, Number) and cell.mark for cell in cells)
-    return max(widest([*cells, *words]) + marked, widest([heading]) // 2 + 2)
+    length = widest([heading])
+    return max(widest([*cells, *words]) + marked, min(length, _SHORT_HEADING), length // 2 + 2)
 
 
 def _fill(cell: _Cell, content: Cell, style: str, centred: bool, keep_with_next: bool) -> None:
