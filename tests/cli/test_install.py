@@ -25,6 +25,7 @@ def test_a_wheel_holds_its_config_and_runs_from_any_folder(tmp_path):
     shipped = installed / "wenbench" / "conf"
     configs = {file.relative_to(CONF) for file in CONF.rglob("*.yaml")}
     assert {file.relative_to(shipped) for file in shipped.rglob("*.yaml")} == configs
+    assert (installed / "wenbench" / "locales" / "zh" / "report.po").is_file()
 
     command = [sys.executable, "-m", "wenbench", "train", "model=svm", "hydra.run.dir=run"]
     env = {**os.environ, "PYTHONPATH": str(installed)}

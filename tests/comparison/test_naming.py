@@ -26,3 +26,9 @@ def test_the_config_that_led_to_a_file_names_no_row(make_run, report):
     untyped(make_run("svm"), data_name="sample", data_sample="headlines.tsv", data_note="A sample.")
     untyped(make_run("nb"), data_name=None, data_sample=None, data_note=None)
     assert set(report()[0].index) == {"svm", "nb"}
+
+
+def test_a_network_is_not_named_twice(make_run, report):
+    make_run("cnn", settings={"model.network": "cnn"})
+    untyped(make_run("bilstm"), model_network="bilstm")
+    assert set(report()[0].index) == {"cnn", "bilstm"}

@@ -1,6 +1,8 @@
 """`wenbench report`: compare finished runs."""
 
 import argparse
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from wenbench.cli.options import add_force
@@ -52,14 +54,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--figures",
-        choices=["svg", "pdf", "png"],
-        action="append",
+        type=partial(_formats, ("png", "svg", "pdf")),
+        action="extend",
         default=[],
-        help="also save each figure as a file in this format",
+        metavar="png,svg,pdf",
+        help="also save each figure as a file, in any of these formats",
     )
     parser.add_argument(
         "--tables",
-        type=_table_formats,
+        type=partial(_formats, TABLE_FORMATS),
         action="extend",
         default=[],
         metavar="docx,xlsx",
@@ -83,11 +86,11 @@ def run(args: argparse.Namespace) -> None:
         raise UserError("None of these runs has a score, so there is nothing to compare.")
 
 
-def _table_formats(typed: str) -> list[str]:
+def _formats(known: Sequence[str], typed: str) -> list[str]:
     # PowerShell may hand a list over with spaces for its commas.
     formats = typed.replace(",", " ").lower().split()
-    if not formats or set(formats) - set(TABLE_FORMATS):
-        raise argparse.ArgumentTypeError(f"write docx, xlsx or docx,xlsx, not {typed}")
+    if not formats or set(formats) - set(known):
+        raise argparse.ArgumentTypeError(f"write one or more of {','.join(known)}, not {typed}")
     return formats
 
 

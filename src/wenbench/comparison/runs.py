@@ -98,8 +98,8 @@ class Run:
                 settings[key] = value
         settings |= provenance.get("choices", {})
         settings |= {"model": self.result["model"], "data": self.result["data"]["name"]}
-        if str(settings.get("model.network")).endswith(f".{settings['model']}"):
-            del settings["model.network"]  # a user's class, which the run is named after
+        if str(settings.get("model.network")).rpartition(".")[2] == settings["model"]:
+            del settings["model.network"]  # the run is named after it
         return {
             key: value
             for key, value in settings.items()
