@@ -32,7 +32,11 @@ def isolating_jobs(sweeper: Any, fail: Fail) -> Iterator[None]:
     """Stand in for the sweeper's launcher, if that is joblib's or submitit's."""
     owner = getattr(sweeper, "sweeper", sweeper)  # Optuna's, Ax's and Nevergrad's have an inner one
     launcher = getattr(owner, "launcher", None)
-    stand_ins = {"JoblibLauncher": _Workers, "SlurmLauncher": _Slurm, "LocalLauncher": _Slurm}
+    stand_ins: dict[str, type[_Workers | _Slurm]] = {
+        "JoblibLauncher": _Workers,
+        "SlurmLauncher": _Slurm,
+        "LocalLauncher": _Slurm,
+    }
     if stand_in := stand_ins.get(type(launcher).__name__):
         with closing(stand_in(launcher, fail)) as owner.launcher:
             yield
@@ -55,7 +59,7 @@ class _Workers:
 
     def launch(self, jobs: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         waiting = deque(enumerate(jobs, initial_job_idx))
-        returns = {}
+        returns: dict[int, JobReturn] = {}
         with warnings.catch_warnings():
             # A worker that has grown, as one does that loads PyTorch, is replaced between jobs.
             warnings.filterwarnings("ignore", "A worker stopped while")
