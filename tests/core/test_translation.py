@@ -54,6 +54,7 @@ def test_every_stored_sentence_is_known_by_its_english():
         ("Columns: text = label; label = {x}.", "各列的用途：文本 = label；标签 = {x}。"),
         ("Left out 2 rows without a date: a:3, a:4", "剔除了 2 条缺少日期的样本：a:3, a:4"),
         ("A note of the user's own, with {braces}.", "A note of the user's own, with {braces}."),
+        ("Columns: text = column 1, 2.", "各列的用途：文本 = 列号 1, 2。"),
         ("", ""),
     ],
 )

@@ -179,8 +179,11 @@ def _drain_texts(records: pd.DataFrame, schema: Schema) -> list[str]:
 
 
 def _describe(schema: Schema, keys: dict[str, Column]) -> str:
-    def named(columns: Iterable[object]) -> str:
-        return listed((f"column {c}" if isinstance(c, int) else c for c in columns), 20)
+    def clause(role: str, columns: Sequence[Column]) -> str:
+        named = listed(columns, 20)
+        if all(isinstance(column, int) for column in columns):
+            return N_("{role_phrase} = column {numbers}", role_phrase=role, numbers=named)
+        return N_("{role_phrase} = {columns}", role_phrase=role, columns=named)
 
     roles = {N_("text"): schema.text, N_("label"): [schema.label]}
     for feature in schema.features:
@@ -191,8 +194,7 @@ def _describe(schema: Schema, keys: dict[str, Column]) -> str:
     roles |= {role: [column] for role, column in keys.items()}
     used = [*schema.input_columns, schema.label, *keys.values()]
     roles[N_("not used")] = [column for column in schema.columns if column not in used]
-    clause = N_("{role_phrase} = {columns}")
-    clauses = (clause.format(role_phrase=role, columns=named(c)) for role, c in roles.items() if c)
+    clauses = (clause(role, columns) for role, columns in roles.items() if columns)
     return N_("Columns: {role_clauses}.", role_clauses="; ".join(clauses))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from wenbench.core.errors import UserError, need
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.core.wording import counted
 from wenbench.data.dataset import Inputs, take
 from wenbench.models.base import FitContext, Labelled, Model, Reason, ignored_by_parts
@@ -31,9 +32,11 @@ class Distilled(Model):
         self.approximate, self.has_margin = student.approximate, student.has_margin
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
-        for role, model in (("teacher", self.teacher), ("student", self.student)):
+        for role, model in ((N_("teacher"), self.teacher), (N_("student"), self.student)):
             if reason := model.skip_reason(inputs, labels):
-                return f"Its {role}: {reason}"
+                return N_(
+                    "Its {role_phrase}: {reason_phrase}", role_phrase=role, reason_phrase=reason
+                )
         return None
 
     def check_savable(self) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from wenbench.core.errors import Unsuited, need
 from wenbench.core.storage import State
+from wenbench.core.translation import N_
 from wenbench.data.dataset import Inputs
 from wenbench.features.stage import Features, PretrainedEncoder
 from wenbench.models.base import FitContext, Labelled, Reason, ignored_by_parts
@@ -36,7 +37,9 @@ class SvmBert(Ensemble):
         self.class_names = class_names
 
     def skip_reason(self, inputs: Inputs, labels: list[str]) -> str | None:
-        return None if isinstance(inputs, list) else "svm_bert reads texts, and this is a table."
+        return (
+            None if isinstance(inputs, list) else N_("svm_bert reads texts, and this is a table.")
+        )
 
     def ignored_settings(self, inputs: Inputs, labels: list[str]) -> set[str]:
         parts = {"model.terms": self._sides["terms"], "model": self._sides["encoder"]}

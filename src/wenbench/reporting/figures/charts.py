@@ -36,7 +36,7 @@ def intervals(rows: Sequence[Row], metric: str, palette: Palette) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         for height, row in enumerate(rows):
-            style = palette.style(row) | {"linestyle": ":" if row.standing == "worse" else "-"}
+            style = palette.style(row, linestyle=":" if row.standing == "worse" else "-")
             scores = [100 * row.low, 100 * row.score, 100 * row.high]
             axes.plot(scores, [height] * 3, markevery=[1], **style)
         axes.axvspan(100 * rows[0].low, 100 * rows[0].high, color=BLUE, alpha=0.08, linewidth=0)
@@ -52,7 +52,7 @@ def cost(rows: Sequence[Row], metric: str, palette: Palette) -> Chart:
         for row in rows:
             seconds = max(row.entry.seconds() or 0, 1e-3)
             axes.plot([seconds] * 2, [100 * row.low, 100 * row.high], color="#aab2bd", zorder=1)
-            style = palette.style(row) | {"linestyle": ""}
+            style = palette.style(row, linestyle="")
             axes.plot(seconds, 100 * row.score, label=_short(row.name), **style)
         _logarithmic(axes)
         axes.set(xlabel=_("time (seconds)"), ylabel=_percent(metric))
@@ -81,7 +81,7 @@ def curves(rows: Sequence[Row], palette: Palette) -> Chart:
             for row, own in recorded:
                 if own.get(kind):
                     steps, values = np.array(own[kind], float).T
-                    style = palette.style(row) | {"label": _short(row.name), "markersize": 4}
+                    style = palette.style(row, label=_short(row.name), markersize=4)
                     (lines[row.key],) = axes.plot(steps, scale * values, **style)
             parts = {"train": _("training"), "valid": _("validation"), "search": _("search")}
             axes.set_title(one_line(" ".join([*members, parts.get(part, part)])).strip())
@@ -128,7 +128,7 @@ def swept(key: str, lines: Mapping[str, Sequence[Row]], metric: str, palette: Pa
         for name, line in lines.items():
             rows = sorted(line, key=position)
             places = list(map(position, rows))
-            style = palette.style(rows[0], drawn[rows[0].key]) | {"label": _short(name)}
+            style = palette.style(rows[0], drawn[rows[0].key], label=_short(name))
             drawn[rows[0].key] += 1
             scores = np.array(
                 [(r.entry.valid(metric), r.score, r.low, r.high) for r in rows], float

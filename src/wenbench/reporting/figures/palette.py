@@ -29,7 +29,7 @@ class Palette:
         rows = [row for each in comparisons for row in each.rows]
         return cls(sorted({row.entry.model for row in rows}), sorted({row.key for row in rows}))
 
-    def style(self, row: Row, variant: int = 0) -> dict[str, Any]:
+    def style(self, row: Row, variant: int = 0, **changes: Any) -> dict[str, Any]:
         """Arguments for matplotlib's `plot`. Each `variant` of a row has the next dash."""
         colour = _COLOURS[self.models.index(row.entry.model) % len(_COLOURS)]
         number = self.rows.index(row.key)
@@ -39,4 +39,5 @@ class Palette:
             "marker": _MARKERS[marker],
             "markerfacecolor": "white" if lap % 2 else colour,
             "linestyle": _DASHES[(number + variant) % len(_DASHES)],
+            **changes,
         }
