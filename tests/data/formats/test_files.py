@@ -140,7 +140,7 @@ def test_json_records_may_be_nested_and_uneven(write, read, rows):
 
 def test_a_workbooks_title_margin_and_other_sheets(tmp_path, load, read, rows):
     frame = pd.DataFrame([(float(c == "体育"), t) for c, t in rows], columns=["标签", "文本"])
-    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx", engine="openpyxl") as book:
         frame.to_excel(book, sheet_name="一", index=False, startrow=2, startcol=1)
         book.sheets["一"]["B1"] = "新闻语料"
         frame.head(4).to_excel(book, sheet_name="二", index=False)
