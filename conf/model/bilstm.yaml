@@ -10,3 +10,4 @@ model:
   layers: 1
   pooling: max  # or last: each direction's last state
   token_dropout: null  # null follows the size of the data
+  epoch_scale: 80

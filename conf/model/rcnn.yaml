@@ -11,3 +11,4 @@ model:
   filters: 256  # the width of the projection
   learning_rate: 0.003
   token_dropout: null  # null follows the size of the data
+  epoch_scale: 80
