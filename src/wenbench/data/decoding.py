@@ -178,20 +178,21 @@ def _decoded(data: bytes, encoding: str, path: Path) -> str:
 def read_lines(stream: IO[bytes], name: str, encoding: str | None) -> tuple[Iterator[str], str]:
     """A stream's lines, each with its end as "\\n", and its encoding."""
     encoding = str(encoding or stream_encoding(stream, name))
-    return _lines(io.TextIOWrapper(stream, encoding, "replace"), name), encoding
+    return _lines(stream, encoding, name), encoding
 
 
-def _lines(text: io.TextIOWrapper, name: str) -> Iterator[str]:
+def _lines(stream: IO[bytes], encoding: str, name: str) -> Iterator[str]:
     number = 0
     try:
-        while line := text.readline(MAX_CHARACTERS + 2):
-            number += 1
-            if len(line) > MAX_CHARACTERS + 1:
-                # A whole JSON document is often written as one line.
-                if number > 1 or not line.lstrip("\ufeff").startswith(("[", "{")):
-                    raise too_long(f"{name}:{number}")
-                line += "" if line.endswith("\n") else text.readline()
-            # Files that were joined end to end have a byte order mark at each seam.
-            yield line.removeprefix("\ufeff")
+        with io.TextIOWrapper(stream, encoding, "replace") as text:
+            while line := text.readline(MAX_CHARACTERS + 2):
+                number += 1
+                if len(line) > MAX_CHARACTERS + 1:
+                    # A whole JSON document is often written as one line.
+                    if number > 1 or not line.lstrip("\ufeff").startswith(("[", "{")):
+                        raise too_long(f"{name}:{number}")
+                    line += "" if line.endswith("\n") else text.readline()
+                # Files that were joined end to end have a byte order mark at each seam.
+                yield line.removeprefix("\ufeff")
     except UnicodeError as error:
-        raise UserError(f"{name} is not {text.encoding} ({error}). Check data.encoding.") from error
+        raise UserError(f"{name} is not {encoding} ({error}). Check data.encoding.") from error

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import warnings
 import zipfile
 
 import openpyxl
@@ -236,3 +237,11 @@ def test_a_label_merged_downwards_belongs_to_each_row(tmp_path, read, rows):
 def test_spaces_can_be_the_delimiter_and_stand_in_the_text(write, read, rows):
     rows = [(label, text.replace("赛", " ")) for label, text in rows]
     assert read(write("a.txt", "\n".join(map(" ".join, rows))), delimiter="space") == rows
+
+
+def test_no_file_is_left_open(read, write, rows):
+    path = write("news.tsv", "".join(f"{label}\t{text}\n" for label, text in rows))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert len(read(path)) == len(rows)
+    assert not [each for each in caught if each.category is ResourceWarning]
