@@ -27,6 +27,7 @@ MODEL_FOLDER, EVENTS_FOLDER, CHECKPOINTS_FOLDER = "model", "events", "checkpoint
 OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, RANKING_FILE, WEIGHTS_FILE, MODEL_FOLDER, EVENTS_FOLDER)
 RANKING_METRICS = ("accuracy", "macro_f1")
 TABLE_FORMATS = ("docx", "xlsx")
+FIGURE_FORMATS = ("png", "svg", "pdf")
 
 
 class Provenance(TypedDict, total=False):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 import wenbench as api
@@ -190,3 +191,22 @@ def test_a_save_that_fails_leaves_the_good_model(
     with pytest.raises(OSError, match="No space"):
         other.save(saved)
     assert snapshot(saved) == before
+
+
+def test_a_later_report_renews_the_earlier_extras_and_leaves_edited_ones(make_run, wenbench):
+    sweep = make_run("svm").parent
+    make_run("nb")
+    wenbench("report", sweep, "--tables=docx,xlsx", "--figures=svg", "--baseline=nb").succeeded()
+    (intervals,), (cost,) = (sweep.glob(f"figures/*{name}.svg") for name in ("intervals", "cost"))
+    edited = [cost, sweep / "leaderboard.docx"]
+    for file in edited:
+        file.write_bytes(b"mine")
+    make_run("knn")
+
+    for more in ([], ["--force"]):
+        done = wenbench("report", sweep, *more).succeeded()
+        assert "knn" in intervals.read_text("utf-8")
+        book = openpyxl.load_workbook(sweep / "leaderboard.xlsx")
+        assert any("knn" in row for row in book.worksheets[0].values)
+        assert [file.read_bytes() for file in edited] == [b"mine", b"mine"]
+        assert "no part of this one: baseline.csv" in done.out + done.err

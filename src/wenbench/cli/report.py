@@ -8,7 +8,7 @@ from pathlib import Path
 from wenbench.cli.options import add_force
 from wenbench.core.errors import UserError, need_points
 from wenbench.core.translation import LANGUAGES
-from wenbench.results import RANKING_METRICS, TABLE_FORMATS
+from wenbench.results import FIGURE_FORMATS, RANKING_METRICS, TABLE_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--figures",
-        type=partial(_formats, ("png", "svg", "pdf")),
+        type=partial(_formats, FIGURE_FORMATS),
         action="extend",
         default=[],
         metavar="png,svg,pdf",

@@ -36,7 +36,7 @@ class Destination:
         """Refuse unless all these files may be written. Call it before the work."""
         paths = [self.folder / name for name in names]
         _refuse_inputs(paths, self.inputs)
-        refuse_users_files(paths, self._is_ours, self.force)
+        refuse_users_files(paths, self.is_ours, self.force)
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -54,6 +54,15 @@ class Destination:
         if locked:
             raise Locked(listed((self.folder / name for name in locked), width=300))
 
+    def is_ours(self, path: Path) -> bool:
+        """Whether this file is still as wenbench wrote it."""
+        try:
+            entry = _entry(path)
+        except PermissionError:
+            return True  # for now: Windows may let nobody read a file that a program has open
+        records = [file for file in (self.folder / RECORD, _shared_record()) if file.is_file()]
+        return path in self.unrecorded or any(entry in file.read_bytes() for file in records)
+
     def _move(self, new: Path, path: Path) -> bool:
         try:
             if path.exists() and not self.force:
@@ -62,14 +71,6 @@ class Destination:
         except PermissionError:
             return False
         return True
-
-    def _is_ours(self, path: Path) -> bool:
-        try:
-            entry = _entry(path)
-        except PermissionError:
-            return True  # for now: Windows may let nobody read a file that a program has open
-        records = [file for file in (self.folder / RECORD, _shared_record()) if file.is_file()]
-        return path in self.unrecorded or any(entry in file.read_bytes() for file in records)
 
     def _record(self, files: Iterable[Path]) -> None:
         entries = []

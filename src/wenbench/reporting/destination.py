@@ -7,10 +7,12 @@ from pathlib import Path
 
 from wenbench.core.files import expanded
 from wenbench.core.outputs import Destination
+from wenbench.results import TABLE_FORMATS
 
 REPORT_FILE, FIGURES_FOLDER = "report.html", "figures"
 # What every report has.
 FILES = (REPORT_FILE, "leaderboard.md", "leaderboard.tex", "leaderboard.csv", "pairs.csv")
+OVERALL_FILE, BASELINE_FILE = "overall.csv", "baseline.csv"
 
 # Version 0.1.0 recorded no checksums, so its files are known by their names and first bytes.
 _PAGE_OF_0_1 = re.compile(
@@ -44,6 +46,14 @@ def report_destination(
 
 def tables_file(extension: str) -> str:
     return f"leaderboard.{extension}"
+
+
+def earlier_extras(destination: Destination) -> list[Path]:
+    """The files that only some reports have, where they are still as an earlier one wrote them."""
+    out = destination.folder
+    files = [out / name for name in (OVERALL_FILE, BASELINE_FILE, *map(tables_file, TABLE_FORMATS))]
+    files += sorted(out.glob(f"{FIGURES_FOLDER}/*"))
+    return [file.relative_to(out) for file in files if file.is_file() and destination.is_ours(file)]
 
 
 def _files_of_0_1(out: Path) -> list[Path]:

@@ -1,6 +1,9 @@
 """Compare finished runs: the leaderboard, the verdict and the report."""
 
+import logging
+import os
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -10,11 +13,17 @@ from wenbench.comparison.ranking import Comparison
 from wenbench.comparison.runs import Problem, Run, last_asked, load_runs
 from wenbench.comparison.superseded import current_runs
 from wenbench.core.csv_files import write_csv
-from wenbench.core.files import Locked
+from wenbench.core.errors import UserError
+from wenbench.core.files import Locked, files_under
+from wenbench.core.outputs import Destination
 from wenbench.core.translation import ENGLISH, language
+from wenbench.core.wording import listed
 from wenbench.reporting.destination import (
+    BASELINE_FILE,
     FIGURES_FOLDER,
+    OVERALL_FILE,
     REPORT_FILE,
+    earlier_extras,
     report_destination,
     tables_file,
 )
@@ -26,7 +35,9 @@ from wenbench.reporting.figures.catalogue import save_figures
 from wenbench.reporting.office.contents import sections
 from wenbench.reporting.tables.leaderboard import baseline_frame, leaderboard_frame, pairs_frame
 from wenbench.reporting.tables.overall import overall_frame
-from wenbench.results import Result
+from wenbench.results import FIGURE_FORMATS, Result
+
+log = logging.getLogger(__name__)
 
 
 def write_report(
@@ -45,7 +56,8 @@ def write_report(
     """Compare every run under `paths`, write the files into `out` and print the verdict.
 
     `figures` names the formats, svg, pdf or png, in which to save each figure as a file of its own.
-    `tables` names those, docx or xlsx, in which to save the tables as well.
+    `tables` names those, docx or xlsx, in which to save the tables as well. Figures and tables
+    that an earlier report left in `out` are renewed unasked, unless the user has changed them.
     `force` lets the files replace a user's. `lang` is the language of all but the CSV files, by
     default the last run's. The other arguments are `find`'s.
     """
@@ -62,11 +74,33 @@ def write_report(
                 _write_files(stage, findings, figures)
                 _write_csv_files(stage, findings)
                 _write_tables(stage, findings, tables)
+                outdated = _renew_extras(destination, stage, findings, {*figures, *tables})
         except Locked:
             show_leaderboard(findings, out / REPORT_FILE)
             raise
         show_leaderboard(findings, out / REPORT_FILE)
+    if outdated:
+        names = listed(name.as_posix() for name in outdated)
+        log.warning("Left from an earlier report in %s, and no part of this one: %s", out, names)
     return findings.comparisons
+
+
+def _renew_extras(
+    destination: Destination, stage: Path, findings: Findings, asked: Collection[str]
+) -> list[Path]:
+    """Add the formats of an earlier report to `stage`. Gives its files that have no successor."""
+    earlier = earlier_extras(destination)
+    unasked = {name.suffix[1:] for name in earlier} - {*asked, "csv"}
+    _write_tables(stage, findings, unasked)
+    for kind in unasked.intersection(FIGURE_FORMATS):
+        with suppress(UserError):  # this machine may lack a font that the earlier one had
+            save_figures(findings, stage / FIGURES_FOLDER, [kind])
+    for file in list(files_under(stage)):
+        name = file.relative_to(stage)
+        is_users = name not in earlier and os.path.lexists(destination.folder / name)
+        if is_users and file.suffix[1:] in unasked:
+            file.unlink()
+    return [name for name in earlier if not (stage / name).exists()]
 
 
 def _write_files(folder: Path, findings: Findings, figures: Sequence[str]) -> None:
@@ -98,9 +132,9 @@ def _write_csv_files(folder: Path, findings: Findings) -> None:
     write_csv(folder / "leaderboard.csv", leaderboard_frame(findings))
     write_csv(folder / "pairs.csv", pairs_frame(findings.comparisons))
     if findings.overall:
-        write_csv(folder / "overall.csv", overall_frame(findings.overall))
+        write_csv(folder / OVERALL_FILE, overall_frame(findings.overall))
     if any(verdict.against_baseline for verdict in findings.verdicts):
-        write_csv(folder / "baseline.csv", baseline_frame(findings.verdicts))
+        write_csv(folder / BASELINE_FILE, baseline_frame(findings.verdicts))
 
 
 def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFrame:
