@@ -143,3 +143,30 @@ def test_a_pipelines_answers_are_those_of_its_predict(tmp_path):
 def test_what_is_no_classifier_is_refused(models, cause):
     with pytest.raises(api.UserError, match=cause):
         api.compare("新闻.tsv", models=models)
+
+
+def test_folds_in_workers_run_the_network_as_it_is_now(monkeypatch):
+    source = """
+import torch
+from wenbench.neural.network import Network
+class Always(Network):
+    def __init__(self, vocabulary, classes):
+        super().__init__()
+        self.unused = torch.nn.Parameter(torch.zeros(classes))
+    def forward(self, ids):
+        return (0 * self.unused + torch.eye(len(self.unused))[{}]).expand(len(ids), -1)
+"""
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    texts = pd.read_table("新闻.tsv", header=None)[1][:40]
+
+    def accuracy(module, answer):
+        Path(f"{module}.py").write_text(source.format(answer), "utf-8")
+        sys.modules.pop(module, None)
+        overrides = [f"model.network={module}.Always", "model.epochs=1", "split.folds=2"]
+        table = api.compare(texts, ["a"] * 30 + ["b"] * 10, models=["cnn"], overrides=overrides)
+        return table["accuracy"][0]
+
+    assert accuracy("edited", 0) == 0.75
+    assert accuracy("edited", -1) == 0.25
+    monkeypatch.chdir("my_conf")
+    assert accuracy("moved", 0) == 0.75

@@ -15,6 +15,8 @@ from wenbench.core.errors import UserError
 from wenbench.core.files import checksum
 
 _trusted: ContextVar[tuple[str, ...]] = ContextVar("trusted", default=())
+# By module, the checksum of its file when this process first met it.
+_first_seen: dict[str, str] = {}
 
 
 def is_own(path: object) -> bool:
@@ -47,6 +49,16 @@ def source_checksums(path: str) -> dict[str, str]:
     return _sources(sys.modules[module_name], name)
 
 
+def is_same_elsewhere(path: str) -> bool:
+    """Whether a worker process, whenever it was started, would import the class that is here."""
+    module_name, _, name = path.rpartition(".")
+    if module_name == "__main__":
+        return False
+    import_own(path)
+    on_disk = _sources.__wrapped__(sys.modules[module_name], name)
+    return on_disk.items() <= _first_seen.items()
+
+
 @functools.cache
 def _sources(named: ModuleType, name: str) -> dict[str, str]:
     """The class's module, and each of the user's modules that it inherits from or imports."""
@@ -62,6 +74,7 @@ def _sources(named: ModuleType, name: str) -> dict[str, str]:
         is_users = is_own(f"{package}.") and not _is_library(package, file)
         if is_users or _lies_in(named.__name__, package):
             sums[module.__name__] = checksum(file)
+            _first_seen.setdefault(module.__name__, sums[module.__name__])
         if is_users:
             waiting += filter(functools.partial(_is_imported_by, module), vars(module).values())
     return sums

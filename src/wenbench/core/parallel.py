@@ -2,12 +2,15 @@
 
 import multiprocessing
 import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 import joblib
@@ -64,7 +67,8 @@ def side_by_side(
                 batch_size=1,
                 max_nbytes=None,
             )
-            answers = pool(map(joblib.delayed(function), items))
+            work = partial(_as_in_parent, Path.cwd(), sys.path, function)
+            answers = pool(map(joblib.delayed(work), items))
         yield from answers
     else:
         threads = ThreadPoolExecutor(workers, initializer=_beside_others.set, initargs=(True,))
@@ -73,6 +77,13 @@ def side_by_side(
                 yield from threads.map(function, items)
         finally:
             threads.shutdown(cancel_futures=True)
+
+
+def _as_in_parent(folder: Path, search_path: list[str], function: Callable[[T], R], item: T) -> R:
+    """Workers are kept for later calls, by when the parent may be in another folder."""
+    os.chdir(folder)
+    sys.path[:] = search_path
+    return function(item)
 
 
 def clock() -> float:

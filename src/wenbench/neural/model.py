@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from wenbench.core.errors import Unsuited, UserError
-from wenbench.core.own_code import is_own, require_trust
+from wenbench.core.own_code import is_own, is_same_elsewhere, require_trust
 from wenbench.core.parallel import Backend
 from wenbench.core.storage import State
 from wenbench.core.translation import N_
@@ -94,7 +94,7 @@ class NetworkModel(Model):
         """PyTorch's random numbers are shared by all of a process's threads."""
         from wenbench.neural.loop.device import resolve_device
 
-        importable = not self.network.startswith("__main__.")
+        importable = not is_own(self.network) or is_same_elsewhere(self.network)
         return "processes" if importable and resolve_device(device) == "cpu" else None
 
     def check_savable(self) -> None:
