@@ -210,3 +210,9 @@ def test_a_later_report_renews_the_earlier_extras_and_leaves_edited_ones(make_ru
         assert any("knn" in row for row in book.worksheets[0].values)
         assert [file.read_bytes() for file in edited] == [b"mine", b"mine"]
         assert "no part of this one: baseline.csv" in done.out + done.err
+
+
+def test_a_file_is_no_place_for_a_report(make_run, wenbench, tmp_path):
+    (tmp_path / "report.html").write_bytes(b"mine")
+    wenbench("report", make_run(), "-o", "report.html", "--force").refused("Name a folder")
+    assert (tmp_path / "report.html").read_bytes() == b"mine"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from wenbench.core.errors import UserError
 from wenbench.core.files import expanded
 from wenbench.core.outputs import Destination
 from wenbench.results import TABLE_FORMATS
@@ -36,6 +37,8 @@ def report_destination(
     runs: Sequence[Path], out: Path, force: bool = False, inputs: Collection[Path] = ()
 ) -> Destination:
     """`out`, for a report on the folders `runs`. Refuses at once if it holds a user's file."""
+    if out.is_file():
+        raise UserError(f"{out} is a file, and a report is several files. Name a folder for them.")
     # A corpus that is a folder may hold a report, which is no part of it.
     inputs = [file for file in map(expanded, inputs) if file.is_file()]
     is_own_folder = not out.exists() or out.resolve() in map(Path.resolve, runs)
