@@ -80,7 +80,7 @@ def test_a_runs_own_predictions_are_not_replaced(predict, make_run):
     predict("国足", "--output", run / "predictions.csv", "--force").refused("the input")
 
 
-@pytest.mark.parametrize("name", [*REPORT, "figures/classes.svg"])
+@pytest.mark.parametrize("name", [*REPORT, "figures/news_classes.svg"])
 def test_a_report_replaces_nothing_if_one_file_is_the_users(
     wenbench, make_run, tmp_path, snapshot, name
 ):
