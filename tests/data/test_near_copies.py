@@ -32,8 +32,8 @@ def test_groups_agree_with_the_exact_similarity(length):
     groups = near_copy_groups(texts)
     exact = np.array([jaccard(*pair) for pair in zip(texts[::2], texts[1::2], strict=True)])
     together = groups[::2] == groups[1::2]
-    assert together[exact > 0.62].all() and not together[exact < 0.38].any()
-    assert min((exact > 0.62).sum(), (exact < 0.38).sum()) > 10
+    assert together[exact > 0.62].all() and not together[exact < 0.3].any()
+    assert min((exact > 0.62).sum(), (exact < 0.3).sum()) > 5
     assert len(set(groups[::2])) == 60
 
 
@@ -49,6 +49,17 @@ def test_groups_agree_with_the_exact_similarity(length):
         ("Your parcel SF81A has left our depot", "your parcel, ZT9, has left our depot!", True),
         ("11 502 73 4 95 61 7 88 90 12 3", "11 502 73 4 95 61 7 88 90 12 45", True),
         ("11 502 73 4 95 61 7 88 90 12 3", "21 205 37 5 59 16 8 77 19 21 4", False),
+        (
+            "亲爱的王小明,您购买的无线蓝牙耳机已由仓库发出,请留意查收",
+            "亲爱的李华,您购买的儿童纯棉秋季外套已由仓库发出,请留意查收",
+            True,
+        ),
+        (
+            "Tom, your parcel has left our depot today",
+            "Mei: your parcel has left our depot today",
+            True,
+        ),
+        ("张三您的快递已签收", "李四您的快递已签收", True),
         ("这个酒店很好", "这个酒店很差", False),
         ("文本1", "文本2", False),
         ("", "!!", False),

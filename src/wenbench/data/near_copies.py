@@ -19,7 +19,10 @@ from wenbench.data.duplicates import components, first_rows, link_graph
 # The Jaccard similarity of their pairs of adjacent tokens, from which texts are near-copies.
 SIMILARITY = 0.5
 # Short texts are alike by chance, so they must share this many pairs, or have a few and share all.
-_LEAST_SHARED, _LEAST_IF_ALL = 8, 4
+_LEAST_SHARED, _LEAST_IF_ALL = 6, 4
+# What is filled into a message can outweigh its template. So less similarity will do for texts
+# that share this many pairs, and have no more than so many between them.
+_MESSAGE_SIMILARITY, _TEMPLATE_PAIRS, _MESSAGE_PAIRS = 0.4, 12, 80
 # So many texts are a crowd: a group of more may be a chain, and a pair in more may be boilerplate.
 _CROWD = 50
 _CHAIN_SHARE = 0.01
@@ -44,7 +47,8 @@ def near_copy_groups(texts: Sequence[str]) -> np.ndarray:
     ours, theirs = _candidates(signatures)
     shared, either = _overlaps(signatures, ours, theirs)
     enough = shared >= np.where(shared == either, _LEAST_IF_ALL, _LEAST_SHARED)
-    alike = enough & (shared >= SIMILARITY * either)
+    templated = (shared >= _TEMPLATE_PAIRS) & (either <= _MESSAGE_PAIRS)
+    alike = enough & (shared >= np.where(templated, _MESSAGE_SIMILARITY, SIMILARITY) * either)
     return _without_chains(link_graph(ours[alike], theirs[alike], len(texts)), signatures)
 
 
