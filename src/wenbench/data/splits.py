@@ -15,7 +15,8 @@ from wenbench.data.spec import SplitSpec
 _NO_ROWS = np.empty(0, np.int64)
 _NOTHING_TO_HOLD_OUT = (
     "No class has two different examples or groups, so none can be held out. "
-    "Add more data, or check the labels with `wenbench inspect`."
+    "Add more data, or check the labels with `wenbench inspect`.\n"
+    "In a class's folder, each file is one example, however many lines it has."
 )
 
 

@@ -23,6 +23,9 @@ def labelled(write, many):
         ("0.0 1.0 nan", "0 1"),
         ("0 1 NA ?", "0 1"),
         ("体育 财经 NULL None #N/A 未标注", "体育 财经"),
+        ("体育 财经 #REF! #VALUE! - -1", "体育 财经"),
+        ("spam ham ?", "ham spam"),
+        ("+ - 0", "+ - 0"),
         ("父母 夫妻 NA", "NA 夫妻 父母"),
         ("FAVOR AGAINST NONE NAT", "AGAINST FAVOR NAT NONE"),
         ("TRUE True FALSE false", "FALSE TRUE"),
@@ -52,7 +55,15 @@ def test_dates_and_codes_are_matched_to_the_known_spelling():
 
 @pytest.mark.parametrize(
     "both",
-    ["体育|娱乐", "体育，娱乐", "体育 娱乐", "['体育', '娱乐']", "体育/娱乐", '["体育", "冷门"]'],
+    [
+        "体育##娱乐",
+        "体育|娱乐",
+        "体育，娱乐",
+        "体育 娱乐",
+        "['体育', '娱乐']",
+        "体育/娱乐",
+        '["体育", "冷门"]',
+    ],
 )
 def test_several_labels_stop_the_run(labelled, load, both):
     path = labelled(["体育", "娱乐", both])
@@ -67,6 +78,17 @@ def test_a_header_of_unusual_names_is_not_a_class(write, load, read, many):
         load(path)
     assert read(path, header=True) == many
     assert len(load(path, header=False)) == len(many) + 1
+
+
+def test_a_long_first_text_is_no_heading(write, read, many):
+    rows = [("天气", "明天有雨" * 30), *many]
+    assert read(write("a.tsv", "\n".join(map("\t".join, rows)))) == rows
+
+
+def test_a_second_row_of_headings_is_not_a_class(write, load, many):
+    rows = [("label", "text"), ("所属类别", "文本内容"), *many]
+    with pytest.raises(UserError, match=r"a\.tsv:2 is another header"):
+        load(write("a.tsv", "\n".join(map("\t".join, rows))))
 
 
 @pytest.mark.parametrize("hidden", [["-1"], ["0"], ["?"], [str(n) for n in range(100, 124)]])

@@ -245,3 +245,20 @@ def test_no_file_is_left_open(read, write, rows):
         warnings.simplefilter("always")
         assert len(read(path)) == len(rows)
     assert not [each for each in caught if each.category is ResourceWarning]
+
+
+def test_a_stray_cell_is_refused_in_ods_too(tmp_path, load):
+    cell = '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr(
+            "content.xml",
+            f'<table:table table:name="S"><table:table-row>{cell}</table:table-row>'
+            '<table:table-row table:number-rows-repeated="10998"><table:table-cell/>'
+            "</table:table-row><table:table-row>"
+            f'<table:table-cell table:number-columns-repeated="99"/>{cell}'
+            "</table:table-row></table:table>",
+        )
+    with pytest.raises(UserError, match=r"2 cells filled.* row 11,000 and column 100"):
+        load(tmp_path / "a.ods")

@@ -143,3 +143,11 @@ def test_a_sheet_is_judged_by_its_cells_not_its_declared_size(
             read(path)
     else:
         assert read(path) == rows
+
+
+def test_the_first_words_of_sentences_are_not_labels(write, load):
+    lines = (f"{word} is train {n} leaving?\n" for n, word in enumerate(["When", "Why"] * 10))
+    path = write("a.txt", "".join(lines))
+    with pytest.raises(UserError, match="one column"):
+        load(path)
+    assert set(load(path, delimiter="space").labels) == {"When", "Why"}

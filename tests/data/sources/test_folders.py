@@ -185,3 +185,41 @@ def test_an_index_refuses_named_folders_only_where_it_contradicts_them(write, lo
     write("c/list.csv", lines(f"{c}/{n}.txt,{n % 2}" for n, (c, _) in enumerate(documents)))
     with pytest.raises(UserError, match="is an index"):
         load(tmp_path / "c")
+
+
+@pytest.fixture
+def two_files(write, many, tmp_path):
+    """A folder of two files, each with the texts of one class."""
+
+    def two_files(name, line="{text}\n", header=""):
+        for number in (1, 2):
+            texts = enumerate(text for _, text in many[number - 1 :: 2])
+            lines = (line.format(text=text, n=100 * number + n) for n, text in texts)
+            write(name.format(number), header + "".join(lines))
+        return tmp_path
+
+    return two_files
+
+
+@pytest.mark.parametrize("name", ["{}.txt", "label_{}.txt"])
+def test_class_files_may_count_from_one(two_files, read, many, name):
+    assert set(read(two_files(name))) == {(str(1 + n % 2), t) for n, (_, t) in enumerate(many)}
+
+
+def test_a_class_file_may_have_ids_and_a_header(two_files, load):
+    dataset = load(two_files("{}.tsv", "{n}\t{text}\n", "id\tcontent\n"))
+    assert (dataset.labels[-1], dataset.ids[-1], len(dataset)) == ("2", "211", 24)
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        (["part_{}.txt"], "one corpus"),
+        (["202{}.txt"], "one corpus"),
+        (["{}.tsv", "{text}\t甲\n", "content\t归口\n"], "one corpus"),
+        (["{}.txt", '<review id="{n}">\n{text}\n</review>\n'], "markup"),
+    ],
+)
+def test_files_that_only_look_like_classes(two_files, load, form, cause):
+    with pytest.raises(UserError, match=cause):
+        load(two_files(*form))

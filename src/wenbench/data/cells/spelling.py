@@ -7,8 +7,8 @@ from functools import partial
 
 # What programs write for a missing value, and what people call texts that are still to label.
 NO_LABEL = re.compile(
-    r"(?i)nan|(?-i:NaT)|null|<na>|#n/a|\\n|\[\]|unsup|unlabell?ed|no[ _-]?label"
-    r"|[未待]标[注记]|[待未]分类|待预测|无标[签注]"
+    r"(?i)nan|(?-i:NaT)|null|<na>|\\n|\[\]|unsup|unlabell?ed|no[ _-]?label"
+    r"|#(?:n/a|ref!|value!|name\?|num!|div/0!)|[未待]标[注记]|[待未]分类|待预测|无标[签注]"
 )
 _DATE = re.compile(
     r"([12]\d{3}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?"

@@ -11,7 +11,7 @@ from wenbench.core.errors import UserError
 from wenbench.core.translation import N_
 from wenbench.core.wording import counted, listed, shown
 from wenbench.data.cells.cleaning import clean_label
-from wenbench.data.cells.names import Column
+from wenbench.data.cells.names import Column, meaning
 from wenbench.data.cells.numbers import is_missing, is_number
 from wenbench.data.cells.spelling import NO_LABEL, respelled
 from wenbench.data.columns import checks
@@ -23,8 +23,9 @@ from wenbench.data.sources.layout import SIDES, check_one_set
 
 _TEST_FOLDER = re.compile(r"(?i)test(ing)?[ _-]?(set|data)?|predict|测试(集|数据|语料)")
 # Marks that list labels, and marks that may just as well join a class to its parent.
-_LISTING, _JOINING = re.compile(r"[|,;、]"), re.compile(r"[|,;、/+& ]")
+_LISTING, _JOINING = re.compile(r"[|,;、]"), re.compile(r"[|,;、/+&# ]")
 _TYPED = re.compile(r"(?i)[-+]?(0|[1-9]\d*)(\.\d+)?|true|false")
+_LONGEST_HEADING = 100
 _CATCH_ALL = ("其他", "其它", "other", "others", "misc")
 
 
@@ -45,6 +46,7 @@ def find_labels(
         labels[[label in marks for label in labels]] = ""
     _leave_out_hidden(labels, corpus)
     if not stated:
+        _check_stray_headers(labels, corpus)
         _check_one_each(labels, corpus.places)
     checks.check_class_count(labels, column)
     names = _class_names(corpus.class_list, set(labels) - {""}) if corpus.class_list else {}
@@ -58,7 +60,7 @@ def find_labels(
 def _check_first_rows(labels: np.ndarray, corpus: Corpus) -> None:
     """A label that stands only on first rows is a header's, unless lone labels are common."""
     firsts = [source.rows.start for source in corpus.sources if source.may_have_header]
-    firsts = [row for row in firsts if count_filled(corpus.records.iloc[row].tolist()) > 1]
+    firsts = [row for row in firsts if _could_be_header(corpus.records.iloc[row].tolist())]
     counts = Counter(labels)
     lone = sum(count == 1 for count in counts.values())
     for label, count in Counter(labels[firsts]).items():
@@ -71,6 +73,22 @@ def _check_first_rows(labels: np.ndarray, corpus: Corpus) -> None:
             )
 
 
+def _could_be_header(cells: list[str]) -> bool:
+    return count_filled(cells) > 1 and max(map(len, cells)) <= _LONGEST_HEADING
+
+
+def _check_stray_headers(labels: np.ndarray, corpus: Corpus) -> None:
+    """A second row of headings, or that of a file which was pasted below another."""
+    for label, count in Counter(labels).items():
+        if count == 1 and meaning(label) == "label":
+            row = int(np.argmax(labels == label))
+            if any(meaning(cell) in ("title", "body") for cell in corpus.records.iloc[row]):
+                raise UserError(
+                    f"{corpus.places[row]} is another header: its label is {shown(label)}.\n"
+                    "Remove the row, or name the classes to keep with data.classes."
+                )
+
+
 def _marks_of_no_label(trained: set[str], labels: set[str], corpus: Corpus) -> set[str]:
     marks = set(filter(NO_LABEL.fullmatch, labels))
     if any(s.part.path.is_dir() or isinstance(s.part.labels, str) for s in corpus.sources):
@@ -80,6 +98,8 @@ def _marks_of_no_label(trained: set[str], labels: set[str], corpus: Corpus) -> s
     classes = trained - marks - doubtful - {""}
     if len(classes) > 1 and all(map(_TYPED.fullmatch, classes)):
         return marks | doubtful
+    if len(words := classes - {"-1"}) > 1 and all(map(_has_letters, words)):
+        marks |= {label for label in doubtful | labels & {"-1"} if not _has_letters(label)}
     if classes and not any(map(str.isascii, classes)):
         marks |= {label for label in doubtful if label.lower() in ("none", "n/a")}
     if kept := sorted(doubtful & trained - marks):
@@ -87,6 +107,10 @@ def _marks_of_no_label(trained: set[str], labels: set[str], corpus: Corpus) -> s
             N_("Kept as a class, though it may mean no label: {labels}", labels=listed(kept))
         )
     return marks
+
+
+def _has_letters(label: str) -> bool:
+    return any(map(str.isalpha, label))
 
 
 def _leave_out_hidden(labels: np.ndarray, corpus: Corpus) -> None:

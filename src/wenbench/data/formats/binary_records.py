@@ -3,7 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import pandas as pd
 
@@ -16,6 +16,9 @@ from wenbench.data.cells.names import unique
 from wenbench.data.formats.reading import Reading
 from wenbench.data.formats.rows import records_from_rows
 from wenbench.data.limits import check_unpacked_size
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 # The column and the row of a cell that holds something, and not only a format.
 _FILLED_CELL = re.compile(
@@ -37,6 +40,7 @@ def workbook_records(stream: IO[bytes], reading: Reading) -> Iterator[pd.DataFra
             for name in book.sheet_names
         }
         sheet = _choose_sheet({name: each.height for name, each in sheets.items()}, reading)
+        _check_loaded(sheets[sheet], reading.name)
         rows = sheets[sheet].to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
@@ -76,9 +80,20 @@ def _check_spread(sheet: IO[bytes], name: str) -> None:
         lowest = max(cells + farthest, key=lambda cell: int(cell[1]))
         farthest = [right, lowest]
     width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(farthest[0][0])))
-    allowed = max(limits.ANY_FILLING_BELOW_CELLS, limits.MAX_CELLS_PER_FILLED_CELL * filled)
-    if width * int(farthest[-1][1]) > allowed:
-        ends = " and ".join(dict.fromkeys(b"".join(cell).decode() for cell in farthest))
+    ends = " and ".join(dict.fromkeys(b"".join(cell).decode() for cell in farthest))
+    _check_filling(name, width * int(farthest[-1][1]), filled, ends)
+
+
+def _check_loaded(sheet: "CalamineSheet", name: str) -> None:
+    """For the formats other than xlsx, whose cells are known only once calamine has them."""
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    if height * width > limits.ANY_FILLING_BELOW_CELLS:
+        filled = sum(len(row) - row.count("") for row in sheet.iter_rows())
+        _check_filling(name, height * width, filled, f"row {height:,} and column {width:,}")
+
+
+def _check_filling(name: str, area: int, filled: int, ends: str) -> None:
+    if area > max(limits.ANY_FILLING_BELOW_CELLS, limits.MAX_CELLS_PER_FILLED_CELL * filled):
         raise UserError(
             f"A sheet of {name} has only {counted(filled, 'cell')} filled, but reaches to {ends}. "
             "Delete the stray cells, or save the data as CSV."

@@ -46,7 +46,8 @@ def find_delimiter(head: list[str], suffix: str, stated: str | None) -> str | No
     best = max(merits, key=merits.__getitem__, default=None)
     # Any text may hold spaces, so they part it from a label only where nothing else does.
     parted = best is not None and merits[best] >= (0.5 if best in ("\t", "_!_") else 1.1)
-    if not parted and label_and_text.label_position(head) is not None:
+    spaced = not parted and label_and_text.label_position(head) is not None
+    if spaced and not label_and_text.are_sentences(head):
         return " "
     return best if best is not None and merits[best] >= 0.5 else None
 

@@ -1,5 +1,6 @@
 """Lines of a label and a free text, in which the delimiter may stand again with no quotes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +10,7 @@ from wenbench.data.cells.profile import profile_cells
 from wenbench.data.formats.reading import Row, usual_width
 
 _LONGEST_LABEL = 40
+_SENTENCE = re.compile(r"[A-Z][a-z']* [a-z].*[.?!]")
 
 
 def label_position(head: list[str]) -> int | None:
@@ -27,6 +29,12 @@ def label_position(head: list[str]) -> int | None:
         if strays <= 1 + len(lines) / 50 and len(counts) <= len(lines) / 2:
             return position
     return None
+
+
+def are_sentences(head: list[str]) -> bool:
+    """Whether the lines are plain sentences, whose first words repeat as What and How do."""
+    lines = [text for line in head if (text := line.strip())]
+    return sum(bool(_SENTENCE.fullmatch(line)) for line in lines) > 0.8 * len(lines)
 
 
 def is_table_of_numbers(head: list[str]) -> bool:

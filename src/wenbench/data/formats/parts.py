@@ -8,13 +8,16 @@ import pandas as pd
 from wenbench.core.errors import UserError
 from wenbench.core.progress import track
 from wenbench.core.translation import N_
-from wenbench.core.wording import counted, listed
+from wenbench.core.wording import counted, listed, shown
 from wenbench.data.cells import names
-from wenbench.data.cells.profile import Profile
+from wenbench.data.cells.profile import Profile, profile_columns
 from wenbench.data.decoding import BINARY, format_suffix, open_bytes, read_documents
 from wenbench.data.formats.reading import Reading
 from wenbench.data.formats.records import ColumnTest, read_records, records_or_lines
 from wenbench.data.sources.layout import Part, class_files, not_one_corpus
+
+_TAG = r"\s*</?[A-Za-z][^<>]*>\s*"
+_TAG_SHARE = 0.1
 
 
 def read_part(part: Part, parts: list[Part], reading: Reading) -> pd.DataFrame:
@@ -25,15 +28,28 @@ def read_part(part: Part, parts: list[Part], reading: Reading) -> pd.DataFrame:
     if part.labels is None:
         return _file(part.path, reading)
     texts = _file(part.path, reading, _could_be_labelled)
-    if texts.shape[1] > 1:
+    if texts.shape[1] > 1 and not _are_unlabelled(texts):
         raise not_one_corpus(part.path.parent, [p.path for p in parts if p.side == part.side])
     reading.facts[:] = [*reading.facts[:1], N_("all of the class {label}", label=part.labels)]
     if not len(texts):
         return texts
+    if texts.shape[1] > 1:
+        return texts.assign(label=part.labels)
     lines = texts.iloc[:, 0]
-    return pd.DataFrame(
-        {"label": part.labels, "text": lines[lines.str.strip() != ""]}, dtype=object
-    )
+    lines = lines[lines.str.strip() != ""]
+    if (tags := lines.str.fullmatch(_TAG).astype(bool)).mean() > _TAG_SHARE:
+        raise UserError(
+            f"{reading.name} has lines of markup, such as {shown(lines[tags].iloc[0])}\n"
+            "Take the tags out, and put each text on one line."
+        )
+    return pd.DataFrame({"label": part.labels, "text": lines}, dtype=object)
+
+
+def _are_unlabelled(records: pd.DataFrame) -> bool:
+    """Whether a header names a text, and no column could hold the labels."""
+    meanings = set(map(names.meaning, records.columns))
+    repeats = any(column.cells and column.repeats for column in profile_columns(records))
+    return "body" in meanings and "label" not in meanings and not repeats
 
 
 def _could_be_labelled(columns: list[Profile], punctuated: bool) -> bool:

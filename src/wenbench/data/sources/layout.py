@@ -30,6 +30,11 @@ _LABELS_APART = re.compile(
     r"(?i)(?!.*(?<![a-z])(with|without|no|and)[_-])((.*[^a-z])?(labels?|y|targets?)([^a-z].*)?|.*标签.*)"
 )
 _WORD_GAP = re.compile(r"([._ -])")
+_CLASS_NUMBER = re.compile(
+    r"(?i)(?:(?:class|label|category|类别|标签)[ _-]?)?(\d+)(?:\.|$|[星分类])"
+)
+# More numbered files than this are documents.
+_MOST_NUMBERED_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -200,9 +205,15 @@ def _class_files(files: list[Path]) -> list[Part]:
     words = [_WORD_GAP.split(file.name) for file in files]
     before, after = _shared_start(words), _shared_start([each[::-1] for each in words])
     classes = ["".join(each[before : len(each) - after]) for each in words]
-    if not all(classes) or (_differ_only_in_numbers(files) and classes[:2] != ["0", "1"]):
+    if not all(classes) or (_differ_only_in_numbers(files) and not _are_class_numbers(files)):
         return []
     return [Part(file, labels=label) for file, label in zip(files, classes, strict=True)]
+
+
+def _are_class_numbers(files: list[Path]) -> bool:
+    """1.txt and 2.txt are classes, and so are label_0.txt and label_1.txt, but not part_0.txt."""
+    numbers = [int(found[1]) for file in files if (found := _CLASS_NUMBER.match(file.name))]
+    return len(numbers) == len(files) and max(numbers, default=0) <= _MOST_NUMBERED_CLASSES
 
 
 def _shared_start(names: list[list[str]]) -> int:
