@@ -9,4 +9,6 @@ model:
   hidden: 128  # in each direction
   layers: 1
   token_dropout: null  # null follows the size of the data
-  epoch_scale: 80
+  epoch_scale: 90
+  learning_rate: 0.012
+  weight_decay: 0.2

@@ -9,6 +9,6 @@ model:
   hidden: 96  # in each direction
   layers: 1
   filters: 256  # the width of the projection
-  learning_rate: 0.003
   token_dropout: null  # null follows the size of the data
-  epoch_scale: 80
+  epoch_scale: 90
+  weight_decay: 0.2

@@ -43,7 +43,7 @@ def cost(*overrides: str) -> Iterator[Row]:
         plain = plain or timed
         yield {
             "model": name,
-            "accuracy": 100 * result["metrics"]["test"]["accuracy"],
+            **{part: 100 * result["metrics"][part]["accuracy"] for part in ("valid", "test")},
             "seconds": timed.seconds,
             "CPU seconds": timed.cpu_seconds,
             "times cnn": timed.cpu_seconds / plain.cpu_seconds,
