@@ -66,9 +66,10 @@ def test_the_cache_spares_the_segmenting_and_reports_its_time(cache, monkeypatch
     monkeypatch.setattr(token_cache, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
     first = cut(Tokenizer(), "北京天安门", cache=True)
     monkeypatch.setattr(Tokens, "of_words", None)
-    again = Tokenizer()
-    assert cut(again, "北京天安门", cache=True) == first
-    assert again.saved_seconds == 59
+    charged = []
+    monkeypatch.setattr("wenbench.features.tokenizer.charge", charged.append)
+    assert cut(Tokenizer(), "北京天安门", cache=True) == first
+    assert charged == [59]
 
 
 def test_a_changed_text_or_dictionary_never_gets_a_stale_entry(cache, tmp_path):

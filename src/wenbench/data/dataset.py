@@ -33,8 +33,6 @@ class SharedTexts(list[str]):
     def __init__(self, corpus: SharedCorpus, rows: np.ndarray) -> None:
         super().__init__(map(corpus.texts.__getitem__, rows.tolist()))
         self.corpus, self.rows = corpus, rows
-        # What sharing has spared these rows, which still counts as their cost.
-        self.saved_seconds = 0.0
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         return list, (list(self),)

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from wenbench.core.clock import uncharged
 from wenbench.core.errors import UserError, import_extra, need, need_choice, need_whole
 from wenbench.core.progress import track
 from wenbench.core.storage import State
@@ -83,10 +84,6 @@ class AveragedVectors:
     def transform_held_out(self, inputs: Sequence[str]) -> np.ndarray:
         return self._mean(self._counter.transform_held_out(inputs))
 
-    @property
-    def saved_seconds(self) -> float:
-        return self._counter.saved_seconds
-
     def names(self, columns: np.ndarray) -> list[str]:
         return [f"dimension {column}" for column in columns]
 
@@ -113,7 +110,8 @@ class AveragedVectors:
     def _train(self, texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
         from gensim.models import Word2Vec
 
-        blocks = list((self.tokenizer or Tokenizer()).blocks(texts, self.unit, cache=True))
+        with uncharged():  # counting has segmented them already
+            blocks = list((self.tokenizer or Tokenizer()).blocks(texts, self.unit, cache=True))
         passes = _TOKENS_TO_TRAIN_ON // sum(len(block.ids) for block in blocks)
         trained = Word2Vec(
             _Sentences(blocks),

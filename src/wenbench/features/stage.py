@@ -24,9 +24,6 @@ class Stage(Protocol):
 class Encoder(Stage, Protocol):
     """The first stage. It ignores the labels, so a search runs it once."""
 
-    # Segmenting time that the cache saved.
-    saved_seconds: float
-
     def transform_held_out(self, inputs: Any) -> Matrix:
         """`transform` for validation data, which is worth caching."""
 

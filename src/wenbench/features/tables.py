@@ -14,7 +14,6 @@ MOST_CATEGORIES = 100
 class TableEncoder:
     """Numbers stay, and each of a column's commonest categories becomes a column of 0 and 1."""
 
-    saved_seconds = 0.0
     # Each column's categories, or None for a numeric one.
     _columns: dict[str, list[str] | None]
 

@@ -10,8 +10,9 @@ from typing import Literal, Self
 
 import numpy as np
 
+from wenbench.core.clock import charge, now, uncharged
 from wenbench.core.errors import UserError, need
-from wenbench.core.parallel import clock, map_threads
+from wenbench.core.parallel import map_threads
 from wenbench.core.progress import track
 from wenbench.core.storage import State
 from wenbench.data.dataset import SharedTexts
@@ -65,7 +66,6 @@ class Tokenizer:
             )
         if self.pos and self.engine().tag is None:
             raise UserError(f"{segmenter} gives no parts of speech here. Set tokenizer.pos=null.")
-        self.saved_seconds = 0.0
         # The segmenter's, once it has cut any text.
         self.version: str | None = None
 
@@ -127,13 +127,12 @@ class Tokenizer:
         corpus, key = texts.corpus, repr([unit, self.state()])
         with corpus.lock:
             if key not in corpus.memo:
-                own, start = self.with_words(()), clock()
-                whole = Tokens.joined(list(own.blocks(corpus.texts, unit, cache=True)))
-                spent = clock() - start
-                corpus.memo[key] = whole, spent + own.saved_seconds
-                texts.saved_seconds -= spent
+                with uncharged():
+                    start = now()
+                    whole = Tokens.joined(list(self.blocks(corpus.texts, unit, cache=True)))
+                    corpus.memo[key] = whole, now() - start
         whole, seconds = corpus.memo[key]
-        texts.saved_seconds += seconds * len(texts) / len(corpus.texts)
+        charge(seconds * len(texts) / len(corpus.texts))
         ends = np.cumsum(list(map(len, _chunks(texts))))
         return map(whole.take, np.split(texts.rows, ends[:-1]))
 
@@ -166,7 +165,7 @@ class Tokenizer:
         settings = [self.state(), _installed_version(self.segmenter)]
         shown = track(segmented, "Segmenting", len(chunks))
         blocks, saved = token_cache.cached(lambda: list(shown), chunks, settings)
-        self.saved_seconds += saved
+        charge(saved)
         return iter(blocks)
 
 

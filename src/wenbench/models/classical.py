@@ -133,7 +133,6 @@ class ClassicalModel(Model):
             self.refiner = replace(refiner, **refining)
             matrix = self.refiner.fit_transform(encoded, train.targets, in_place=True)
             del encoded
-        context.seconds["features"] += self.encoder.saved_seconds
         context.chosen["n_features"] = matrix.shape[1]
         with context.timing("fit"):
             self.head = estimator.with_groups(train.groups).fit(matrix, train.targets).head()

@@ -111,13 +111,11 @@ class NetworkModel(Model):
         context.use_device(resolve_device(context.device, context.say))
         self._validation_texts = int(np.sum(valid.targets >= 0))
         main = self.features[0]
-        saved_before = main.tokenizer.saved_seconds
         with context.timing("features"):
             learning = Examples(
                 [each.fit_transform(texts) for each in self.features], train.targets
             )
             choosing = Examples([each.transform(held_out) for each in self.features], valid.targets)
-        context.seconds["features"] += main.tokenizer.saved_seconds - saved_before
         if cut := main.count_full(learning.inputs[0]):
             context.say(
                 f"{cut:,} of {len(texts):,} training texts are read only up to "

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from wenbench.core.errors import Unsuited, UserError
-from wenbench.data.dataset import Dataset, Inputs, SharedTexts, Split, take
+from wenbench.data.dataset import Dataset, Inputs, Split, take
 from wenbench.data.pool import Pool
 from wenbench.evaluation.calibration import fit_temperature
 from wenbench.evaluation.task import Task, default_positive
@@ -83,14 +83,12 @@ def fit(model: Model, parts: Parts, task: Task, context: FitContext) -> Fit:
     context.unlabelled = parts.unlabelled
     with watching_convergence(context.say):
         model.fit(parts.train, parts.valid, context)
-    context.seconds["features"] += _saved_seconds(parts.train.inputs)
     valid_scores = validation_scores(model, parts.valid, context)
     # A one-class model's odds would depend on how many outsiders there are, which it can't know.
     can_calibrate = task.outside is None and (parts.valid.targets >= 0).any()
     temperature = fit_temperature(valid_scores, parts.valid.targets) if can_calibrate else None
     with context.timing("predict"):
         test_scores = model.scores(parts.test) if len(parts.test) else valid_scores[:0]
-    context.seconds["predict"] += _saved_seconds(parts.test)
     seconds = {stage: context.seconds[stage] for stage in STAGES}
     ignored = sorted(model.ignored_settings(parts.train.inputs, task.labels))
     return Fit(
@@ -116,7 +114,3 @@ def held_out_answers(
     return HeldOutAnswers(
         valid, test, classifier.calibrated, fitted.seconds, int(hits), fitted.ignored
     )
-
-
-def _saved_seconds(inputs: Inputs) -> float:
-    return inputs.saved_seconds if isinstance(inputs, SharedTexts) else 0.0

@@ -84,10 +84,6 @@ class TermCounter(Counting):
     def transform_held_out(self, inputs: Sequence[str]) -> sparse.csr_array:
         return self._count(self._tokenizer.blocks(inputs, u, self.cache) for u in self._indexes)
 
-    @property
-    def saved_seconds(self) -> float:
-        return self._tokenizer.saved_seconds
-
     def names(self, columns: np.ndarray) -> list[str]:
         names = np.full(len(columns), "(unknown)", dtype=object)
         start = 0

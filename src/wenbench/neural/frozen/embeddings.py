@@ -37,7 +37,6 @@ class Embeddings:
     cache: bool = True
 
     # What the cache saves is charged to the clock instead.
-    saved_seconds = 0.0
 
     def stages(self, seed: int) -> tuple[Self, UnitStandardizer]:
         named = isinstance(self.pretrained, str | int) and str(self.pretrained)
