@@ -145,7 +145,6 @@ def test_texts_in_any_container_give_the_plain_lists_answers(news, trained):
         {"央行", "国足"},
         Path("news.csv"),
     ],
-    ids=repr,
 )
 def test_what_is_no_text_is_refused(trained, given):
     with pytest.raises(api.UserError):
