@@ -10,5 +10,6 @@ model:
   layers: 2
   heads: 4
   hidden: 128  # the width of the feed-forward layers
-  epoch_scale: 70
+  epoch_scale: 80
   learning_rate: 0.005
+  weight_decay: 0.2
