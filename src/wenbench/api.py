@@ -63,9 +63,8 @@ def compare(
     configs = _configs(data, as_list(models), overrides)
     outcomes, errors = [], []
     for outcome in run_jobs(configs, _reader(data, labels), Design.of_sweep(configs)):
-        outcomes.append(
-            (outcome.result, outcome.predictions)
-        )  # and not the models, which are large
+        # The models themselves are large, and are let go.
+        outcomes.append((outcome.result, outcome.predictions))
         if outcome.error and outcome.result["status"] == "failed":
             log.warning("%s failed: %s", outcome.result["model"], outcome.result["reason"])
             errors.append(outcome.error)

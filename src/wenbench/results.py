@@ -25,6 +25,7 @@ PREDICTIONS_FILE = "predictions.csv"
 RANKING_FILE, WEIGHTS_FILE = "ranking.csv", "weights.csv"
 MODEL_FOLDER, EVENTS_FOLDER, CHECKPOINTS_FOLDER = "model", "events", "checkpoints"
 OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, RANKING_FILE, WEIGHTS_FILE, MODEL_FOLDER, EVENTS_FOLDER)
+STAGES = ("features", "fit", "predict")
 RANKING_METRICS = ("accuracy", "macro_f1")
 TABLE_FORMATS = ("docx", "xlsx")
 FIGURE_FORMATS = ("png", "svg", "pdf")

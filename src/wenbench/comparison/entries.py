@@ -10,9 +10,8 @@ from typing import Any
 from wenbench.comparison.ignored import settings_in_use
 from wenbench.comparison.runs import Problem, Run
 from wenbench.core.translation import N_, _, commas, retold
-from wenbench.results import fold_spread, validation_score
+from wenbench.results import STAGES, fold_spread, validation_score
 
-STAGES = ("features", "fit", "predict")
 # The models of version 0.1 whose answers don't depend on the seed, with their usual solvers.
 _DETERMINISTIC = (
     *("svm", "svm_weighted", "svm_rbf", "svm_poly", "one_class_svm", "logreg"),

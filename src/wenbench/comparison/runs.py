@@ -15,6 +15,7 @@ from wenbench.core.translation import N_
 from wenbench.results import (
     PREDICTIONS_FILE,
     RESULT_FILE,
+    STAGES,
     Result,
     read_predictions,
     read_result,
@@ -43,7 +44,7 @@ _SHAPE = {
         "test": {"accuracy": float, "macro_f1": float, "per_class": dict}
         | {"confusion": {"labels": list, "matrix": list}},
     },
-    "seconds": dict.fromkeys(("features", "fit", "predict"), int | float),
+    "seconds": dict.fromkeys(STAGES, int | float),
 }
 
 

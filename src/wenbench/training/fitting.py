@@ -14,8 +14,7 @@ from wenbench.evaluation.task import Task, default_positive
 from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Labelled, Model, validation_scores
 from wenbench.models.estimators.convergence import watching_convergence
-
-STAGES = ("features", "fit", "predict")
+from wenbench.results import STAGES
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median_high, multimode
 from typing import Any
@@ -99,9 +99,8 @@ def cross_validate(
         step = 1 + len(dataset) * len(task.labels) // _SCORES_TO_CALIBRATE_ON
         columns = list(map(context.labels.index, task.labels))
         scores.append(widened(fitted.test_scores[::step], columns, len(context.labels)))
-        known = task.targets(dataset.labels[split.test[::step]]) >= 0
-        in_final = replace(task, labels=context.labels).targets(dataset.labels[split.test[::step]])
-        targets.append(np.where(known, in_final, -1))
+        own = task.targets(dataset.labels[split.test[::step]])
+        targets.append(np.where(own >= 0, np.take(columns, own), -1))
     temperature = None
     if any(fold.calibrated for fold in answers):
         temperature = fit_temperature(np.concatenate(scores), np.concatenate(targets))

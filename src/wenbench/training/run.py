@@ -28,6 +28,7 @@ from wenbench.reporting.tensorboard import Board
 from wenbench.results import (
     CHECKPOINTS_FOLDER,
     MODEL_FOLDER,
+    STAGES,
     DataSummary,
     Provenance,
     Result,
@@ -35,7 +36,6 @@ from wenbench.results import (
     write_result,
 )
 from wenbench.training.fitting import (
-    STAGES,
     HeldOutAnswers,
     Parts,
     define_task,

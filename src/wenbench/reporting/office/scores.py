@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import isclose
 
-from wenbench.comparison.entries import STAGES, Entry
+from wenbench.comparison.entries import Entry
 from wenbench.comparison.findings import LearningCurve
 from wenbench.comparison.overall import Overall
 from wenbench.comparison.ranking import Comparison, Row
@@ -17,6 +17,7 @@ from wenbench.reporting.wording import methods
 from wenbench.reporting.wording.across import curve_heading
 from wenbench.reporting.wording.text import duration, title
 from wenbench.reporting.wording.verdict import design
+from wenbench.results import STAGES
 
 _MAIN = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
 _OTHERS = ("weighted_f1", "kappa", "mcc", "score_mae")

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from wenbench.comparison.entries import STAGES
 from wenbench.comparison.findings import Findings, LearningCurve
 from wenbench.comparison.ranking import Comparison, Row
 from wenbench.comparison.runs import Problem
@@ -16,6 +15,7 @@ from wenbench.core.translation import N_, _, retold, semicolons
 from wenbench.reporting.tables.summary import HEADLINE_METRICS, Table
 from wenbench.reporting.wording.text import bound, duration, file_size, metric_value, p_value, title
 from wenbench.reporting.wording.verdict import interval, standing
+from wenbench.results import STAGES
 
 _Columns: TypeAlias = dict[str, Callable[[Row], str]]
 
