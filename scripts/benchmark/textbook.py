@@ -2,7 +2,7 @@
 
     python scripts/benchmark/textbook.py {cnn,bilstm} TITLES_FOLDER
 
-prints its test accuracy as JSON. It uses nothing of wenbench.
+prints its test accuracy as JSON. It takes a GPU where there is one, and uses nothing of wenbench.
 """
 
 import argparse
@@ -89,7 +89,8 @@ def train(network: nn.Module, data: tuple[Tensor, Tensor], valid: tuple[Tensor, 
     """Leave the weights with the lowest validation loss, and say how many steps were taken."""
     ids, targets = data
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
-    batches = (rows for _ in range(EPOCHS) for rows in torch.randperm(len(ids)).split(BATCH))
+    orders = (torch.randperm(len(ids)).to(ids.device) for _ in range(EPOCHS))
+    batches = (rows for order in orders for rows in order.split(BATCH))
     best_loss, best_step, best_weights = math.inf, 0, network.state_dict()
     for step, rows in enumerate(batches):
         network.train()
@@ -115,8 +116,11 @@ def main() -> None:
     torch.manual_seed(arguments.seed)
     parts = [read(arguments.folder / f"{name}.txt") for name in ("train", "dev", "test")]
     numbers = number_characters(parts[0][0])
-    data, valid, test = ((encode(texts, numbers), targets) for texts, targets in parts)
-    network = NETWORKS[arguments.network](len(numbers) + 2, int(data[1].max()) + 1)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    data, valid, test = (
+        (encode(texts, numbers).to(device), targets.to(device)) for texts, targets in parts
+    )
+    network = NETWORKS[arguments.network](len(numbers) + 2, int(data[1].max()) + 1).to(device)
     steps = train(network, data, valid)
     correct = predict(network, test[0]).argmax(1) == test[1]
     print(json.dumps({"accuracy": correct.double().mean().item(), "steps": steps}))
