@@ -71,6 +71,20 @@ def test_a_long_file_comes_back_in_order(wenbench, run, tmp_path):
     assert table["predicted"].tolist() == ["体育", "财经", "财经"] * 10_000
 
 
+def test_a_threshold_empties_the_label_below_it_and_keeps_the_row(wenbench, run, tmp_path):
+    texts = [SPORT, "今天", "", MONEY]
+    (tmp_path / "in.txt").write_text("\n".join(texts), "utf-8")
+    plain = fields(wenbench("predict", run, "--input", "in.txt"))
+    # A probability that is shown as the threshold reaches it.
+    threshold = min(float(plain[0][1]), float(plain[3][1]))
+    lines = fields(wenbench("predict", run, "--input", "in.txt", "--threshold", threshold))
+    assert [line[0] for line in lines] == ["体育", "", "", "财经"]
+    assert [line[1:] for line in lines] == [line[1:] for line in plain]
+    assert load(run).predict(texts, threshold) == ["体育", None, None, "财经"]
+    for wrong in (90, "nan", -0.1):
+        wenbench("predict", run, SPORT, "--threshold", wrong).refused("from 0 to 1")
+
+
 def test_explain_names_the_terms_that_decided(wenbench, run):
     [line] = fields(wenbench("predict", run, "--top", 1, "--explain", "今天的银行"))
     assert line[2].startswith("银行 +")

@@ -38,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
     parser.add_argument("--explain", action="store_true", help="add what decided each label")
     parser.add_argument(
+        "--threshold", type=float, metavar="P", help="give no label below this probability"
+    )
+    parser.add_argument(
         "--trust",
         action="append",
         default=[],
@@ -64,6 +67,7 @@ def run(args: argparse.Namespace) -> None:
     from wenbench.core.progress import track
 
     classifier = load(args.run, args.trust)
+    classifier.check_threshold(args.threshold)
     labelled, rows, explained = [], 0, False
     with ExitStack() as stack:
         append = None
@@ -73,7 +77,7 @@ def run(args: argparse.Namespace) -> None:
         batches = _batches(args, classifier)
         for batch in track(batches, "Batches") if append else batches:
             scores = classifier.scores(batch.inputs)
-            answers = pd.DataFrame(classifier.answers(scores, args.top))
+            answers = pd.DataFrame(classifier.answers(scores, args.top, args.threshold))
             table = _as_shown(answers, classifier.calibrated)
             if args.explain:
                 table["explanation"] = [
@@ -158,9 +162,11 @@ def _name_or_position(typed: str) -> str | int:
 
 
 def _as_shown(answers: pd.DataFrame, calibrated: bool) -> pd.DataFrame:
+    from wenbench.evaluation.coverage import DECIMALS
+
     kind = "probability" if calibrated else "distance"
     table = answers.drop(columns="margin", errors="ignore")
-    table = table.round({name: 4 for name in table if str(name).startswith("confidence")})
+    table = table.round({name: DECIMALS for name in table if str(name).startswith("confidence")})
     table = table.astype({name: float for name in table if name == "predicted_score"})
     return table.rename(columns=lambda name: name.replace("confidence", kind))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -10,13 +11,14 @@ import pandas as pd
 
 from wenbench.core import storage
 from wenbench.core.busy import sharing_cores
-from wenbench.core.errors import UserError
+from wenbench.core.errors import UserError, need
 from wenbench.core.own_code import trusting
 from wenbench.data.columns.schema import Schema
 from wenbench.data.containers import as_rows, check_cells
 from wenbench.data.dataset import Inputs, blank_rows
 from wenbench.data.spec import as_list
 from wenbench.evaluation.calibration import probabilities
+from wenbench.evaluation.coverage import reaches
 from wenbench.evaluation.task import Task
 from wenbench.inference.novelty import Novelty
 from wenbench.models.base import Model, Reason
@@ -45,9 +47,25 @@ class Classifier:
     def calibrated(self) -> bool:
         return self.temperature is not None
 
-    def predict(self, raw: Raw) -> list[str | None]:
-        """One label for each text, or for each row of a table. An empty one gets None."""
-        return self.answers(self.decision_function(raw))["predicted"].tolist()
+    def predict(self, raw: Raw, threshold: float | None = None) -> list[str | None]:
+        """One label for each text, or for each row of a table. An empty one gets None, and so
+        does one whose label has a probability below `threshold`.
+        """
+        self.check_threshold(threshold)
+        return self.answers(self.decision_function(raw), threshold=threshold)["predicted"].tolist()
+
+    def check_threshold(self, threshold: float | None) -> None:
+        """Raises a UserError unless this model can apply `threshold`."""
+        if threshold is None:
+            return
+        number = isinstance(threshold, Real) and not isinstance(threshold, bool)
+        wanted = "a probability from 0 to 1, such as 0.9"
+        need(number and 0 <= threshold <= 1, "threshold", threshold, wanted)
+        if not self.calibrated:
+            raise UserError(
+                "This model has distances, not probabilities, so it can't take a threshold.\n"
+                "Leave it out, or train a model of two or more classes with split.valid above 0."
+            )
 
     def predict_proba(self, raw: Raw) -> np.ndarray:
         """Probabilities, calibrated on validation data."""
@@ -84,11 +102,14 @@ class Classifier:
             return probabilities(scores, self.temperature)
         return scores - scores[:, ::-1] if len(self.labels) == 2 else scores
 
-    def answers(self, scores: np.ndarray, top: int = 1) -> dict[str, np.ndarray]:
+    def answers(
+        self, scores: np.ndarray, top: int = 1, threshold: float | None = None
+    ) -> dict[str, np.ndarray]:
         """From scores [input, label] to columns [input], in training and in prediction alike.
 
         They are `predicted` and `confidence`, then `predicted_2` and so on up to `top`; `margin`
-        where a label is positive, and `predicted_score` where the labels are grades.
+        where a label is positive, and `predicted_score` where the labels are grades. Below a
+        `threshold` that `check_threshold` has passed, `predicted` and its score are left empty.
         """
         labels, confidences = np.array(self.labels, dtype=object), self.confidences(scores)
         best, answered = scores.argmax(axis=1), ~np.isnan(scores[:, 0])
@@ -98,6 +119,9 @@ class Classifier:
             suffix = f"_{rank}" if rank > 1 else ""
             columns[f"predicted{suffix}"] = np.where(answered, labels[targets], np.array(None))
             columns[f"confidence{suffix}"] = confidences[np.arange(len(scores)), targets]
+        if threshold is not None:
+            answered = reaches(columns["confidence"], threshold)
+            columns["predicted"][~answered] = None
         if self.task.positive in self.labels and len(self.labels) > 1:
             own = self.labels.index(str(self.task.positive))
             columns["margin"] = scores[:, own] - np.delete(scores, own, axis=1).max(axis=1)
