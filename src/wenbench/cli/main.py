@@ -18,6 +18,7 @@ COMMANDS = {
     "inspect": ("inspect_arguments", "show how a corpus is read, and what is wrong with it"),
     "report": ("report", "compare finished runs"),
     "predict": ("predict", "classify new texts with a finished run"),
+    "serve": ("serve", "classify texts for other programs, as a web service"),
 }
 MISTAKE, INTERRUPTED = 2, 130
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wenbench.cli.options import add_force
+from wenbench.cli.options import add_answers, add_force, add_run
 from wenbench.core.errors import UserError, need_whole
 from wenbench.core.files import expanded
 from wenbench.core.outputs import Destination, Input
@@ -25,28 +25,17 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_REASONS_SHOWN = 8
 _STDIN = Path("-")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN_DIR", help="a run, a model folder or a sweep")
+    add_run(parser)
     parser.add_argument("texts", nargs="*", metavar="TEXT", help="without any, --input or stdin")
     parser.add_argument("--input", type=Path, help="one text a line, or a file that train reads")
     parser.add_argument("--output", type=Path, help="a CSV file to write, in place of printing")
     add_force(parser)
     parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
-    parser.add_argument("--explain", action="store_true", help="add what decided each label")
-    parser.add_argument(
-        "--threshold", type=float, metavar="P", help="give no label below this probability"
-    )
-    parser.add_argument(
-        "--trust",
-        action="append",
-        default=[],
-        metavar="MODULE",
-        help="let the model import this module of yours",
-    )
+    add_answers(parser)
     unclear = parser.add_argument_group("for an ambiguous file, as data.KEY in training")
     unclear.add_argument("--text", action="append", metavar="COLUMN", help="may be repeated")
     unclear.add_argument("--label", metavar="COLUMN")
@@ -82,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
             if args.explain:
                 table["explanation"] = [
                     "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)
-                    for reasons in classifier.reasons(batch.inputs, scores, _REASONS_SHOWN)
+                    for reasons in classifier.reasons(batch.inputs, scores)
                 ]
             if append:
                 append(_beside(batch.records, table))

@@ -89,7 +89,7 @@ class Classifier:
             scores, blank = self.model.scores(inputs), blank_rows(inputs)
         return np.where(blank[:, None], np.nan, scores) if blank.any() else scores
 
-    def reasons(self, inputs: Inputs, scores: np.ndarray, top: int) -> list[list[Reason]]:
+    def reasons(self, inputs: Inputs, scores: np.ndarray, top: int = 8) -> list[list[Reason]]:
         with sharing_cores():
             found = self.model.explain(inputs, scores.argmax(axis=1), top)
         return [

@@ -1,0 +1,1 @@
+"""A saved Classifier behind HTTP. It needs the extra `serve`."""
