@@ -9,18 +9,26 @@ from pathlib import Path
 
 import jieba
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
+
+
+def segmented(text: str) -> str:
+    return " ".join(jieba.cut(text))
 
 
 def read(path: Path) -> tuple[list[str], list[str]]:
     with path.open(encoding="utf-8") as lines:
         rows = [line.rstrip("\n").split("\t", 1) for line in lines]
-    return [" ".join(jieba.cut(text)) for _, text in rows], [label for label, _ in rows]
+    return [segmented(text) for _, text in rows], [label for label, _ in rows]
+
+
+def fit(train: list[str], labels: list[str]) -> Pipeline:
+    return make_pipeline(TfidfVectorizer(), LinearSVC()).fit(train, labels)
 
 
 def classify(train: list[str], labels: list[str], test: list[str]) -> list[str]:
-    return make_pipeline(TfidfVectorizer(), LinearSVC()).fit(train, labels).predict(test).tolist()
+    return fit(train, labels).predict(test).tolist()
 
 
 if __name__ == "__main__":
