@@ -1,11 +1,8 @@
 """The routes: /predict, /health and the OpenAPI page."""
 
-import logging
-import traceback
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from pydantic_core import to_json
@@ -13,23 +10,18 @@ from starlette.requests import ClientDisconnect
 
 from wenbench.core.errors import UserError
 from wenbench.core.version import VERSION
-from wenbench.core.wording import listed, one_line
+from wenbench.core.wording import listed
 from wenbench.inference.classifier import Classifier
-from wenbench.inference.novelty import Novelty
 from wenbench.serving.guard import Json
 from wenbench.serving.messages import (
     Health,
     Predictions,
-    Query,
     Refusal,
     parse,
     query_type,
     row_columns,
 )
-from wenbench.serving.predictions import predictions, warm_up
-from wenbench.serving.worker import Worker
-
-log = logging.getLogger(__name__)
+from wenbench.serving.worker import Job, Worker
 
 
 @dataclass(frozen=True)
@@ -45,10 +37,7 @@ class Settings:
 def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
     """With the model warmed up."""
     classifier.check_threshold(settings.threshold)
-    # Its warning would quote users' texts in the log.
-    classifier = replace(classifier, novelty=Novelty())
-    kind, worker = query_type(classifier.schema, settings.max_texts), Worker()
-    worker.warm_up(partial(warm_up, classifier))
+    kind, worker = query_type(classifier.schema, settings.max_texts), Worker(classifier)
     app = FastAPIOffline(
         title="wenbench",
         version=VERSION,
@@ -83,7 +72,13 @@ def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
             raise UserError(f"Put {listed(misplaced)} in the JSON body, not in the URL.")
         query = parse(await request.body(), kind, settings.max_texts)
         classifier.check_threshold(query.threshold)
-        body = await worker.run(partial(_answer, classifier, query, settings), request)
+        job = Job(
+            query.texts,
+            settings.explain if query.explain is None else query.explain,
+            settings.threshold if query.threshold is None else query.threshold,
+        )
+        found = await worker.answer(job, request.is_disconnected)
+        body = to_json({"predictions": found}, inf_nan_mode="null")
         return Response(body, media_type=Json.media_type)
 
     @app.get("/health", operation_id="health")
@@ -97,22 +92,6 @@ def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
         return RedirectResponse("docs")
 
     return app
-
-
-def _answer(classifier: Classifier, query: Query, settings: Settings) -> bytes:
-    explain = settings.explain if query.explain is None else query.explain
-    threshold = settings.threshold if query.threshold is None else query.threshold
-    try:
-        found = predictions(classifier, query.texts, explain, threshold)
-    except UserError:
-        raise
-    except Exception as error:
-        # Without the error's message, which may quote a text.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        log.error("The model failed with %s:\n%s", type(error).__name__, frames.rstrip())
-        cause = f"The model failed with {type(error).__name__}: {one_line(error, 200)}"
-        raise HTTPException(500, cause) from None
-    return to_json({"predictions": found}, inf_nan_mode="null")
 
 
 async def _unprocessable(request: Request, error: Exception) -> Response:

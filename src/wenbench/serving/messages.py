@@ -98,8 +98,8 @@ def parse(body: bytes, kind: type[Query], max_texts: int) -> Query:
     given = _decoded(body)
     if not isinstance(given, dict) or not given:
         raise UserError('The body must be a JSON object such as {"texts": ["央行宣布降息"]}.')
-    if unknown := next((name for name in given if name not in kind.model_fields), None):
-        raise UserError(f"Unknown field {shown(unknown)!r}. Use {listed(kind.model_fields)}.")
+    if unknown := [name for name in given if name not in kind.model_fields]:
+        raise UserError(f"Unknown field {shown(unknown[0])!r}. Use {listed(kind.model_fields)}.")
     if isinstance(texts := given.get("texts"), list) and len(texts) > max_texts:
         raise HTTPException(
             413,

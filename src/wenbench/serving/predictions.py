@@ -41,11 +41,9 @@ def predictions(
     return cast(list[Prediction], [dict(zip(fields, row, strict=True)) for row in rows])
 
 
-def warm_up(classifier: Classifier) -> None:
-    """Have the model load whatever it loads on first use, such as a segmenter's dictionary."""
-    schema = classifier.schema
-    example = dict.fromkeys(map(str, schema.input_columns)) if schema.is_table else "文本 text"
-    predictions(classifier, [example], explain=True, threshold=None)
+def example(schema: Schema) -> str | dict[str, None]:
+    """An input that any model with this schema takes."""
+    return dict.fromkeys(map(str, schema.input_columns)) if schema.is_table else "文本 text"
 
 
 def _inputs(texts: list[Any], schema: Schema) -> Inputs:

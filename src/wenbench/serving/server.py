@@ -1,6 +1,7 @@
 """The socket, and uvicorn from start to stop."""
 
 import errno
+import gc
 import logging
 import os
 import signal
@@ -74,6 +75,9 @@ def serve(
         access_log=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+    # The other commands collect garbage rarely. Here that would keep refused bodies in memory.
+    gc.freeze()
+    gc.set_threshold(2_000)
     host = "localhost" if ip_address(host).is_unspecified else host
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     print(f"Serving on {url}, with a page to try it at {url}/docs. Ctrl-C stops.", flush=True)
