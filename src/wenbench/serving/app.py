@@ -43,7 +43,6 @@ def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
         version=VERSION,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
-        default_response_class=Json,
         exception_handlers={UserError: _unprocessable, ClientDisconnect: _unprocessable},
     )
 
@@ -67,7 +66,11 @@ def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
         },
     )
     async def predict(request: Request) -> Response:
-        """Classify texts, as `wenbench predict` does."""
+        """Classify texts, as `wenbench predict` does.
+
+        Add `"explain": true` for what decided each label, or `"threshold": 0.9` for no label below
+        that probability.
+        """
         if misplaced := [name for name in request.query_params if name in kind.model_fields]:
             raise UserError(f"Put {listed(misplaced)} in the JSON body, not in the URL.")
         query = parse(await request.body(), kind, settings.max_texts)
@@ -81,11 +84,12 @@ def make_app(classifier: Classifier, settings: Settings) -> FastAPI:
         body = to_json({"predictions": found}, inf_nan_mode="null")
         return Response(body, media_type=Json.media_type)
 
-    @app.get("/health", operation_id="health")
-    async def health() -> Health:
+    @app.get("/health", operation_id="health", response_model=Health)
+    async def health() -> Response:
         """The model's labels and the server's settings. It answers while the model works."""
         columns = row_columns(classifier.schema)
-        return Health(status="ok", labels=classifier.labels, columns=columns, **asdict(settings))
+        about = {"status": "ok", "labels": classifier.labels, "columns": columns}
+        return Json(about | asdict(settings))
 
     @app.get("/", include_in_schema=False)
     async def home() -> Response:
