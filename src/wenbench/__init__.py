@@ -7,6 +7,7 @@ from wenbench.core.version import VERSION
 
 if TYPE_CHECKING:
     from wenbench.api import compare as compare
+    from wenbench.api import suspects as suspects
     from wenbench.api import train as train
     from wenbench.comparison.winner import load as load
     from wenbench.core.errors import UserError as UserError
@@ -24,6 +25,7 @@ _HOMES = {
     "WeightedNaiveBayes": "models.estimators.naive_bayes",
     "compare": "api",
     "load": "comparison.winner",
+    "suspects": "api",
     "train": "api",
 }
 __all__ = list(_HOMES)

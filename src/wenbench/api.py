@@ -16,9 +16,10 @@ from wenbench.data.dataset import Dataset
 from wenbench.data.load import from_memory, load_dataset
 from wenbench.data.spec import as_list
 from wenbench.inference.classifier import Classifier, Raw
-from wenbench.launch.design import SINGLE_RUN, Design
+from wenbench.launch.design import FOLDS, SINGLE_RUN, Design
 from wenbench.launch.job import run_jobs
 from wenbench.reporting.report import leaderboard
+from wenbench.training.run import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -39,13 +40,26 @@ def train(
     `data` is texts with their `labels`, a DataFrame, or the path of a corpus. `overrides` are
     written as on the command line, such as "data.label=类别" or "model.C=0.5".
     """
-    config, *others = _configs(data, [model], overrides)
-    if others:
-        raise UserError("train() takes one value for each setting. Use compare() for several.")
-    (outcome,) = run_jobs([config], _reader(data, labels), SINGLE_RUN)
-    if outcome.error:
-        raise outcome.error
-    return cast(Classifier, outcome.classifier)
+    return cast(Classifier, _run_one("train", data, labels, model, overrides).classifier)
+
+
+def suspects(
+    data: Data,
+    labels: Iterable[Any] | None = None,
+    *,
+    model: Named = "svm",
+    overrides: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Cross-validate one model, and return the table of suspects.csv: the rows whose label is
+    likeliest to be wrong, worst first. Arguments are as in `train`.
+    """
+    lines = as_list(overrides)
+    if not any(line.startswith("split.folds=") for line in lines):
+        lines = [*lines, f"split.folds={FOLDS}"]
+    found = _run_one("suspects", data, labels, model, lines).suspects
+    if found is None:
+        raise UserError("suspects() needs folds. Leave split.folds out, or give it a number.")
+    return found
 
 
 def compare(
@@ -71,6 +85,18 @@ def compare(
     if len(errors) == len(outcomes):
         raise errors[0]
     return leaderboard(outcomes)
+
+
+def _run_one(
+    caller: str, data: Data, labels: Iterable[Any] | None, model: Named, overrides: Sequence[str]
+) -> Outcome:
+    config, *others = _configs(data, [model], overrides)
+    if others:
+        raise UserError(f"{caller}() takes one value for each setting. Use compare() for several.")
+    (outcome,) = run_jobs([config], _reader(data, labels), SINGLE_RUN)
+    if outcome.error:
+        raise outcome.error
+    return outcome
 
 
 def _configs(data: Data, models: Sequence[Named], overrides: Sequence[str]) -> list[Config]:

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 RESULT_FILE = "result.json"
-PREDICTIONS_FILE = "predictions.csv"
+PREDICTIONS_FILE, SUSPECTS_FILE = "predictions.csv", "suspects.csv"
 RANKING_FILE, WEIGHTS_FILE = "ranking.csv", "weights.csv"
 MODEL_FOLDER, EVENTS_FOLDER, CHECKPOINTS_FOLDER = "model", "events", "checkpoints"
-OUTPUTS = (RESULT_FILE, PREDICTIONS_FILE, RANKING_FILE, WEIGHTS_FILE, MODEL_FOLDER, EVENTS_FOLDER)
+_TABLES = (PREDICTIONS_FILE, SUSPECTS_FILE, RANKING_FILE, WEIGHTS_FILE)
+OUTPUTS = (RESULT_FILE, *_TABLES, MODEL_FOLDER, EVENTS_FOLDER)
 STAGES = ("features", "fit", "predict")
 RANKING_METRICS = ("accuracy", "macro_f1")
 TABLE_FORMATS = ("docx", "xlsx")
@@ -124,11 +125,18 @@ def write_predictions(folder: Path, predictions: pd.DataFrame) -> None:
 
 def read_predictions(folder: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
     """Read predictions.csv, or only some of its columns, with the texts as they were written."""
+    return _read_rows(folder / PREDICTIONS_FILE, columns)
+
+
+def read_suspects(folder: Path) -> pd.DataFrame:
+    return _read_rows(folder / SUSPECTS_FILE, ())
+
+
+def _read_rows(path: Path, columns: Sequence[str]) -> pd.DataFrame:
     import pandas as pd
     import pyarrow as pa
     from pyarrow import csv
 
-    path = folder / PREDICTIONS_FILE
     texts = dict.fromkeys(["id", "place", "text", "label", "predicted"], pa.string())
     try:
         frame = csv.read_csv(

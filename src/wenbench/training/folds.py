@@ -9,6 +9,7 @@ from statistics import median_high, multimode
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import psutil
 
 from wenbench.core import storage
@@ -24,6 +25,7 @@ from wenbench.inference.classifier import Classifier
 from wenbench.models.base import FitContext, Model
 from wenbench.models.search import widened
 from wenbench.training.fitting import Fit, HeldOutAnswers, Parts, define_task, fit, held_out_answers
+from wenbench.training.suspects import Disputed
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,8 @@ class CrossValidation:
     # For the model of all the rows.
     fixed: dict[str, Any]
     temperature: float | None
+    # For the rows whose answer is not their label.
+    label_scores: pd.Series
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ def cross_validate(
 
     workers = min(len(splits), thread_count(), _fits_in_memory(dataset))
     finished = side_by_side(_fit_fold, folds(), model.folds_backend(context.device), workers)
-    answers, chosen, scores, targets = [], [], [], []
+    answers, chosen, scores, targets, disputed = [], [], [], [], []
     for number, (fitted, curves) in enumerate(track(finished, "Folds", len(splits))):
         split, task = splits[number], tasks[number]
         log.info("Fold %d of %d is done.", number + 1, len(splits), extra={"file_only": True})
@@ -99,13 +103,14 @@ def cross_validate(
         step = 1 + len(dataset) * len(task.labels) // _SCORES_TO_CALIBRATE_ON
         columns = list(map(context.labels.index, task.labels))
         scores.append(widened(fitted.test_scores[::step], columns, len(context.labels)))
-        own = task.targets(dataset.labels[split.test[::step]])
-        targets.append(np.where(own >= 0, np.take(columns, own), -1))
-    temperature = None
-    if any(fold.calibrated for fold in answers):
-        temperature = fit_temperature(np.concatenate(scores), np.concatenate(targets))
+        own = task.targets(dataset.labels[split.test])
+        targets.append(np.where(own >= 0, np.take(columns, own), -1)[::step])
+        disputed.append(Disputed.among(split.test, fitted.test_scores, own))
+    temperature = fit_temperature(np.concatenate(scores), np.concatenate(targets))
+    label_scores = pd.concat(fold.label_scores(temperature) for fold in disputed)
+    calibrated = any(fold.calibrated for fold in answers)
     fixed = {key: _typical([each[key] for each in chosen if key in each]) for key in chosen[0]}
-    return CrossValidation(answers, fixed, temperature)
+    return CrossValidation(answers, fixed, temperature if calibrated else None, label_scores)
 
 
 def _fit_fold(fold: _Fold) -> tuple[Fit, list[Any]]:

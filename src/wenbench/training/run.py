@@ -16,6 +16,7 @@ import pandas as pd
 from numpy.random import SeedSequence
 
 from wenbench.core import storage
+from wenbench.core.csv_files import write_csv
 from wenbench.data.dataset import Dataset, Inputs, take
 from wenbench.data.pool import Pool
 from wenbench.data.spec import SplitSpec
@@ -29,6 +30,7 @@ from wenbench.results import (
     CHECKPOINTS_FOLDER,
     MODEL_FOLDER,
     STAGES,
+    SUSPECTS_FILE,
     DataSummary,
     Provenance,
     Result,
@@ -44,6 +46,7 @@ from wenbench.training.fitting import (
 )
 from wenbench.training.folds import cross_validate, fold_seeds, shared
 from wenbench.training.review import write_review
+from wenbench.training.suspects import rank_suspects
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +75,7 @@ class Outcome:
     predictions: pd.DataFrame | None = None
     classifier: Classifier | None = None
     error: Exception | None = None
+    suspects: pd.DataFrame | None = None  # with folds only
 
 
 def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
@@ -115,6 +119,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         novelty = Novelty.learn(take(dataset.inputs, saved_split.train))
         classifier = replace(classifier, novelty=novelty)
         predictions = _predictions(dataset, folds)
+        suspects = rank_suspects(predictions, validated.label_scores) if splits.final else None
         result = _result(job, dataset, splits, classifier, context, folds, predictions)
         result["curves"] = dict(curves)
         result["ignored"] = [key for key in fitted.ignored if all(key in f.ignored for f in folds)]
@@ -122,6 +127,9 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
             classifier.save(folder / MODEL_FOLDER)
             result["model_bytes"] = storage.size_in_bytes(folder / MODEL_FOLDER)
             write_predictions(folder, predictions)
+            if suspects is not None:
+                write_csv(folder / SUSPECTS_FILE, suspects)
+                log.info("Labels to check, worst first: %s", folder / SUSPECTS_FILE)
             if job.review:
                 write_review(folder, classifier, dataset, saved_split, predictions)
             board.finish(result, predictions)
@@ -129,7 +137,7 @@ def run(job: Job, dataset: Dataset, folder: Path | None = None) -> Outcome:
         result["provenance"]["finished"] = datetime.now(UTC).isoformat(timespec="microseconds")
         write_result(folder, result)
         shutil.rmtree(folder / CHECKPOINTS_FOLDER, ignore_errors=True)
-    return Outcome(result, predictions, classifier)
+    return Outcome(result, predictions, classifier, suspects=suspects)
 
 
 def _predictions(dataset: Dataset, folds: list[HeldOutAnswers]) -> pd.DataFrame:
