@@ -14,6 +14,6 @@ model:
   class_weight: balanced  # or null
   multiclass: ovr  # or ovo
   solver: auto  # or liblinear, or sgd
-  epochs: 6  # of sgd
+  epochs: 6  # passes of the stochastic solvers
   grid:
     C: [1.0, 0.3, 3.0, 0.1, 10.0]

@@ -3,6 +3,8 @@ from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
+import rjieba
+from hypothesis import given, strategies
 
 from wenbench import Tokenizer, UserError
 from wenbench.features.text import token_cache
@@ -123,3 +125,10 @@ def test_a_saved_tokenizer_says_when_its_segmenter_has_another_version(caplog):
     assert cut(older, "北京") == cut(older, "北京") == [["北京"]]
     assert caplog.text.count("rjieba==0.0.1") == 1
     assert older.state()["version"] == "0.0.1"
+
+
+@given(
+    strategies.lists(strategies.text("北京大学生ab1.%+-,。 \t\r\n\0𠀀😀", max_size=12), max_size=6)
+)
+def test_texts_that_are_cut_together_get_the_words_that_each_gets_alone(texts):
+    assert Tokens.cut_together(texts, rjieba.cut).lists() == list(map(rjieba.cut, texts))

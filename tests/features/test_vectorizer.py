@@ -138,3 +138,14 @@ def test_mistakes_are_named():
         TextVectorizer(select="chi2").fit(["一条新闻"])
     with pytest.raises(UserError, match="no terms"):
         TextVectorizer().fit(["", " "])
+
+
+def test_articles_lose_their_words_only_in_a_huge_corpus(monkeypatch):
+    def has_words(texts):
+        return "北京大学" in TextVectorizer().fit(texts).get_feature_names_out()
+
+    articles, titles = ["北京大学开学了。" * 100] * 3, ["北京大学开学了。"] * 300
+    assert has_words(articles)
+    monkeypatch.setattr("wenbench.features.counting.counts._CHARACTERS_OF_A_HUGE_CORPUS", 2000)
+    assert not has_words(articles)
+    assert has_words(titles)

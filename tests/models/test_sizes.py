@@ -58,7 +58,7 @@ def test_on_wide_tables_the_svm_reaches_liblinears_optimum(classes, class_weight
     X = np.random.default_rng(0).normal(size=(300, 120))
     y = (X[:, :classes] + np.arange(classes) / 2).argmax(axis=1)
     wanted = LinearSVC(C=0.05, class_weight=class_weight, tol=1e-6, dual=False).fit(X, y)
-    monkeypatch.setattr(linear_svm, "LinearSVC", None)
+    monkeypatch.setattr("sklearn.svm.LinearSVC", None)
     head = LinearSVM(C=0.05, class_weight=class_weight).fit(X, y).head()
     np.testing.assert_allclose(head.weights, wanted.coef_.T, atol=2e-3)
     np.testing.assert_allclose(head.bias, wanted.intercept_, atol=2e-3)

@@ -7,6 +7,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from wenbench import UserError
+from wenbench.models.estimators import sdca
 from wenbench.models.estimators.kernel_svm import KernelSVM
 from wenbench.models.estimators.linear_svm import LinearSVM
 from wenbench.models.estimators.one_class_svm import OneClassDetectors
@@ -82,6 +83,21 @@ def test_sgd_converges_to_liblinears_weights_on_any_number_of_threads(problem, m
     np.testing.assert_array_equal(*weights)
     exact = LinearSVM(solver="liblinear").fit(X, y).head().weights
     assert np.corrcoef(exact.ravel(), weights[0].ravel())[0, 1] > 0.97
+
+
+@pytest.mark.parametrize("problem", ["sparse"], indirect=True)
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("binary", [False, True])
+def test_sdca_converges_to_liblinears_weights(problem, class_weight, binary, monkeypatch):
+    monkeypatch.setattr(sdca, "_BATCH", 50)
+    X, y, _, _ = problem
+    y = y > 0 if binary else y
+    ours = sdca.solve_by_sdca(X, y, 2.0, class_weight, epochs=150, seed=0)
+    bias_feature = sdca._BIAS_FEATURE_SQUARED**0.5
+    exact = LinearSVC(C=2.0, class_weight=class_weight, intercept_scaling=bias_feature, dual=True)
+    exact.fit(X, y)
+    np.testing.assert_allclose(ours.weights, exact.coef_.T, atol=2e-3)
+    np.testing.assert_allclose(ours.bias, exact.intercept_, atol=2e-3)
 
 
 @pytest.mark.parametrize("nu", [0.05, 0.3])

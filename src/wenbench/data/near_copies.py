@@ -5,15 +5,16 @@ signatures agree in two successive values are candidates, and only candidates ar
 A MinHash library such as rensa takes each pair as a Python string, and is several times slower.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from unicodedata import ucd_3_2_0
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from wenbench.core.parallel import map_threads
 from wenbench.data.duplicates import components, first_rows, link_graph
 
 # The Jaccard similarity of their pairs of adjacent tokens, from which texts are near-copies.
@@ -32,6 +33,7 @@ _BINS = 128
 _EMPTY = np.iinfo(np.uint16).max
 _BATCH_CHARACTERS = 100_000
 _BATCH_PAIRS = 4_000
+_COLUMNS_AT_ONCE = 8
 _OTHER, _IDEOGRAPH, _LETTER, _DIGIT = range(4)
 
 
@@ -56,12 +58,16 @@ def _signatures(texts: Sequence[str]) -> np.ndarray:
     """The least hash of each text's token pairs in each bin. Shape (texts, bins)."""
     signatures = np.full((len(texts), _BINS), _EMPTY, np.uint16)
     batch_of = np.cumsum([len(text) + 1 for text in texts]) // _BATCH_CHARACTERS
-    for start, stop in pairwise([*np.flatnonzero(np.diff(batch_of, prepend=-1)), len(texts)]):
-        tokens, owners = _tokens(texts[start:stop])
+
+    def fill(rows: slice) -> None:
+        tokens, owners = _tokens(texts[rows])
         hashes = _mixed(_mixed(tokens[:-1]) + tokens[1:])
         values = (hashes >> 16).astype(np.uint16)
         values[owners[:-1] != owners[1:]] = _EMPTY
-        np.minimum.at(signatures[start:stop].ravel(), owners[1:] * _BINS + hashes % _BINS, values)
+        np.minimum.at(signatures[rows].ravel(), owners[1:] * _BINS + hashes % _BINS, values)
+
+    edges = [*np.flatnonzero(np.diff(batch_of, prepend=-1)), len(texts)]
+    list(map_threads(fill, starmap(slice, pairwise(edges))))
     return signatures
 
 
@@ -127,7 +133,7 @@ def _candidates(signatures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each text with the next that has the same two successive values, for each bin."""
     previous = np.full(len(signatures), _EMPTY, np.uint64)
     found = []
-    for column in signatures.T:
+    for column in _columns(signatures):
         rows = np.flatnonzero(column != _EMPTY).astype(np.uint64)
         values, before = column[rows].astype(np.uint64), previous[rows]
         previous[rows] = values
@@ -137,6 +143,12 @@ def _candidates(signatures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         found.append(keys[same] << 32 | keys[same + 1] & 0xFFFFFFFF)
     pairs = np.sort(np.concatenate(found)).astype(np.int64)
     return np.divmod(pairs[np.diff(pairs, prepend=0) > 0], 2**32)
+
+
+def _columns(signatures: np.ndarray) -> Iterator[np.ndarray]:
+    """Copied a few at a time, since reading down one column would miss the cache at every row."""
+    for start in range(0, _BINS, _COLUMNS_AT_ONCE):
+        yield from signatures[:, start : start + _COLUMNS_AT_ONCE].copy().T.copy()
 
 
 def _overlaps(signatures: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:

@@ -3,6 +3,8 @@
 import numpy as np
 
 _CONFIDENCE_BINS = 15
+# The temperature is sought this far to either side of the usual lead, in its logarithm.
+_LOG_RANGE, _BISECTIONS = 10, 16
 
 
 def probabilities(scores: np.ndarray, temperature: float) -> np.ndarray:
@@ -32,21 +34,13 @@ def fit_temperature(scores: np.ndarray, targets: np.ndarray) -> float:
     runner_up = np.partition(scores, -2, axis=1)[:, -2]
     wanted = (1 - smoothing) * chosen.mean() + smoothing * runner_up.mean()
 
-    # The likelihood peaks where the expected score equals the targets' score, and the expected
-    # score falls as the temperature rises.
-    def excess(log_temperature: float) -> float:
-        expected = (probabilities(scores, np.exp(log_temperature)) * scores).sum(axis=1).mean()
-        return float(expected - wanted)
-
-    from scipy.optimize import brentq  # slow to import, and prediction doesn't need it
-
     middle = np.log(np.median(-runner_up[runner_up < 0]) if runner_up.any() else -scores.min())
-    coldest, hottest = middle - 10, middle + 10
-    if excess(hottest) >= 0:
-        return float(np.exp(hottest))
-    if excess(coldest) <= 0:
-        return float(np.exp(coldest))
-    return float(np.exp(brentq(excess, coldest, hottest, xtol=1e-4)))
+    # The likelihood peaks where the expected score equals the targets' score, and the expected
+    # score falls as the temperature rises. Bisecting takes less than importing SciPy's solvers.
+    for step in _LOG_RANGE / 2 ** np.arange(1, _BISECTIONS + 1):
+        expected = np.einsum("ij,ij", probabilities(scores, np.exp(middle)), scores) / len(scores)
+        middle += step if expected > wanted else -step
+    return float(np.exp(middle))
 
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:

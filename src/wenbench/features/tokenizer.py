@@ -144,18 +144,21 @@ class Tokenizer:
         return [unwanted.sub(" ", text) for text in lowered]
 
     def _segments(self, chunks: list[Sequence[str]], cache: bool) -> Iterator[Tokens]:
-        cut, tag = self.engine()
+        cut, tag, joins_texts = self.engine()
 
         def segment(chunk: Sequence[str]) -> Tokens:
             texts = self._prepare(chunk)
             if self.pos and tag:
-                words = [
-                    [word for word, kind in tag(text) if kind.startswith(self.pos) or word == " "]
-                    for text in texts
-                ]
+                block = Tokens.of_words(
+                    [
+                        [word for word, kind in tag(t) if kind.startswith(self.pos) or word == " "]
+                        for t in texts
+                    ]
+                )
+            elif joins_texts and len(texts) > 1:
+                block = Tokens.cut_together(texts, cut)
             else:
-                words = list(map(cut, texts))
-            block = Tokens.of_words(words)
+                block = Tokens.of_words(list(map(cut, texts)))
             return block.without(self.stop_words.__contains__) if self.stop_words else block
 
         # Only rjieba releases the GIL, and spaCy's tokenizer is not safe to share.

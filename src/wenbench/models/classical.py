@@ -20,6 +20,7 @@ from wenbench.features.tables import TableEncoder
 from wenbench.features.terms import Terms
 from wenbench.models import explanations
 from wenbench.models.base import FitContext, Labelled, Model, Reason, numbered_weights
+from wenbench.models.estimators.base import Estimator
 from wenbench.models.heads.linear import LinearHead
 from wenbench.models.heads.stock import Head
 from wenbench.models.kinds import pack, unpack
@@ -47,9 +48,6 @@ class ClassicalModel(Model):
         grid: Settings | None = None,
         **settings: Any,
     ) -> None:
-        # Not above: scikit-learn is slow to import, and a saved model doesn't need it.
-        from wenbench.models.estimators.stock import as_estimator
-
         if not isinstance(features, Features):
             raise Unsuited("These features are for the networks. Use features=tfidf.")
         self.features = features
@@ -62,7 +60,7 @@ class ClassicalModel(Model):
             self._unread = {"grid"} if usable else {"grid", "search.grid"}
         self._ignored_by_fit: set[str] | None = None
         self.candidates = combinations(settings, "model")
-        self.estimator = as_estimator(estimator)
+        self.estimator = _as_estimator(estimator)
         try:
             for candidate in self.candidates:
                 self.estimator.set_params(**settings | candidate).check()
@@ -230,6 +228,14 @@ class ClassicalModel(Model):
         row, column = np.unravel_index(scores.argmax(), scores.shape)
         context.chosen |= refinings[row] | self.candidates[column]
         return refinings[row], self.candidates[column]
+
+
+def _as_estimator(estimator: Any) -> Estimator:
+    if isinstance(estimator, Estimator):
+        return estimator
+    from wenbench.models.estimators.stock import Stock
+
+    return Stock(estimator)
 
 
 def _trials(encoded: Matrix, train: Labelled, folds: Sequence[np.ndarray]) -> Iterator[Trial]:

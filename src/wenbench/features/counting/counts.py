@@ -23,6 +23,8 @@ LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.
 _CHARACTERS_OF_A_LARGE_CORPUS = 500_000
 _CHARACTERS_OF_A_LONG_DOCUMENT = 2_000
+# Where time and memory run short, a shorter document counts as long.
+_CHARACTERS_OF_A_HUGE_CORPUS, _CHARACTERS_OF_AN_ARTICLE = 100_000_000, 500
 # With `unknown_terms`, each of a text's unknown terms takes one of these in turn.
 _SPARE_COLUMNS = 4096
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
@@ -113,7 +115,9 @@ class TermCounter(Counting):
         characters = sum(map(len, texts))
         if is_chinese(texts):
             # In long documents, segmenting takes half the time and character pairs say as much.
-            long = characters > _CHARACTERS_OF_A_LONG_DOCUMENT * len(texts)
+            huge = characters > _CHARACTERS_OF_A_HUGE_CORPUS
+            usual = characters / max(len(texts), 1)
+            long = usual > (_CHARACTERS_OF_AN_ARTICLE if huge else _CHARACTERS_OF_A_LONG_DOCUMENT)
             asked_for = self._tokenizer.user_dict or self._tokenizer.segmenter != "rjieba"
             words, chars = int(bool(asked_for) or not long or self.chars in (0, 1)), 2
         else:

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.special import entr
 
 from wenbench.core.parallel import map_threads
 
@@ -96,4 +95,5 @@ SELECTORS: dict[str, Callable[[sparse.csr_array, np.ndarray, int], np.ndarray]] 
 
 
 def _entropy(chance: np.ndarray) -> np.ndarray:
-    return entr(chance) + entr(1 - chance)
+    shares = np.stack([chance, 1 - chance])
+    return -(shares * np.log(np.maximum(shares, 1e-300))).sum(axis=0)

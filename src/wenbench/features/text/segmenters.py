@@ -15,6 +15,8 @@ _ENTRY = re.compile(r"(?P<word>.+?)(?:\s+(?P<frequency>\d+))?(?:\s+(?P<tag>[a-z]
 class Segmenter(NamedTuple):
     cut: Callable[[str], list[str]]
     tag: Callable[[str], list[tuple[str, str]]] | None
+    # Its words spell the text exactly and stop at white space, so many texts can go in one call.
+    joins_texts: bool = False
 
 
 class Entry(NamedTuple):
@@ -30,7 +32,7 @@ def _rjieba(entries: list[Entry]) -> Segmenter:
     engine = rjieba.Jieba() if entries else rjieba
     for entry in entries:
         engine.add_word(*entry)
-    return Segmenter(engine.cut, engine.tag)
+    return Segmenter(engine.cut, engine.tag, joins_texts=True)
 
 
 def _jieba(entries: list[Entry]) -> Segmenter:

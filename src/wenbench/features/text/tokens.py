@@ -27,6 +27,15 @@ class Tokens:
         )
 
     @classmethod
+    def cut_together(cls, texts: Sequence[str], cut: Callable[[str], list[str]]) -> "Tokens":
+        """From one call of `cut`, on the texts joined by tabs, which it must leave on their own."""
+        whole = cls.of_words([cut("\t".join([*texts, ""]))])
+        sizes = np.fromiter(map(len, whole.types), np.int64, len(whole.types))
+        ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+        joins = np.searchsorted(np.cumsum(sizes[whole.ids]), ends)
+        return Tokens(whole.types, np.delete(whole.ids, joins), np.diff(joins, prepend=-1) - 1)
+
+    @classmethod
     def of_characters(cls, texts: Sequence[str]) -> Self:
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         points = np.frombuffer("".join(texts).encode("utf-32-le"), np.int32).astype(np.intp)

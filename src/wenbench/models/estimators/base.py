@@ -1,13 +1,11 @@
-"""What our estimators declare, beyond what scikit-learn's do."""
+"""What our estimators declare. It imports no scikit-learn, which takes half a second."""
 
 from collections.abc import Iterable
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
-from sklearn.utils import get_tags
-from sklearn.utils.extmath import row_norms
 
 from wenbench.core.errors import need_choice
 from wenbench.features.stage import Matrix
@@ -18,10 +16,11 @@ from wenbench.models.heads.stock import Head
 _LARGE_PROBLEM = 20_000_000
 # With more classes and more weights than these, most weights are of no use, and fill the memory.
 _MANY_CLASSES, _MANY_WEIGHTS = 50, 30_000_000
+_ROWS_SAMPLED = 1000
 
 
-class Estimator(BaseEstimator):
-    """`fit(X [row, feature], y [row])` sets `classes_` and `head_`, the part that is saved."""
+class Estimator:
+    """As in scikit-learn, each argument of its constructor is kept under the same name."""
 
     # Its scores are an SVM's, with the margin at ±1.
     has_margin = False
@@ -29,11 +28,28 @@ class Estimator(BaseEstimator):
     approximate: int | None = None
     # Several can be fitted on threads at once, and each gives what it would give alone.
     thread_safe = True
+    needs_counts = False
+    classes_: np.ndarray
     head_: Head
 
-    @property
-    def needs_counts(self) -> bool:
-        return get_tags(self).input_tags.positive_only
+    def fit(self, X: Matrix, y: np.ndarray) -> Self:
+        """From [row, feature] and [row], set `classes_` and `head_`, the part that is saved."""
+        raise NotImplementedError("a subclass of Estimator must define fit")
+
+    def get_params(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in signature(type(self)).parameters}
+
+    def set_params(self, **settings: Any) -> Self:
+        known = self.get_params()
+        if unknown := [name for name in settings if name not in known]:
+            raise ValueError(
+                f"{type(self).__name__} has no parameter {unknown[0]}. It has {', '.join(known)}."
+            )
+        vars(self).update(settings)
+        return self
+
+    def unfitted(self) -> Self:
+        return type(self)(**self.get_params())
 
     def check(self) -> None:
         """Refuse a bad parameter, before any features are made."""
@@ -54,7 +70,7 @@ class Estimator(BaseEstimator):
 
     def refitted(self, settings: dict[str, Any], X: Matrix, y: np.ndarray) -> Self:
         """A copy with other `settings`, fitted on the same rows as this one, if this one is."""
-        return clone(self).set_params(**settings).fit(X, y)
+        return self.unfitted().set_params(**settings).fit(X, y)
 
     def head(self) -> Head:
         return self.head_
@@ -77,7 +93,11 @@ def stacked_sparsely(rows: Iterable[np.ndarray]) -> sparse.csr_array:
 
 def is_normalised(X: Matrix) -> bool:
     """Rows of length 1, as TF-IDF gives, suit the stochastic solvers' steps and the dual solver."""
-    return sparse.issparse(X) and bool(row_norms(X).max() < 1.001)
+    if not isinstance(X, sparse.csr_array):
+        return False
+    # Features treat all rows alike, so a sample tells.
+    sample = X[:: max(1, X.shape[0] // _ROWS_SAMPLED)]
+    return bool(sample.multiply(sample).sum(axis=1).max() < 1.002)
 
 
 def check_class_weight(class_weight: object) -> None:

@@ -7,9 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import SGDClassifier
-from sklearn.svm import LinearSVC
-from sklearn.utils.class_weight import compute_class_weight
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.core.parallel import map_threads, thread_count
@@ -23,13 +20,16 @@ from wenbench.models.estimators.base import (
     is_normalised,
     stacked_sparsely,
 )
-from wenbench.models.estimators.squared_hinge import solve_by_lbfgs
+from wenbench.models.estimators.sdca import solve_by_sdca
+from wenbench.models.estimators.squared_hinge import class_weights, solve_by_lbfgs
 from wenbench.models.heads.linear import LinearHead, SparseLinearHead
 
 # All of liblinear's fits draw on one random generator, so two at once would not repeat.
 _LIBLINEAR = Lock()
-# From here on, a few passes of SGD are as accurate as liblinear, in a third of the time.
+# From here on, a few passes are as accurate as liblinear, in a fraction of the time.
 _MANY_ROWS = 10_000
+# Texts with more terms overlap so much that SDCA needs more passes than SGD.
+_FEW_TERMS = 150
 # With more dense columns than this, the rows are nearly separable, and liblinear crawls.
 _MANY_COLUMNS = 100
 # In all, where there are too many to keep. Each takes 8 bytes.
@@ -38,10 +38,10 @@ _WEIGHTS_KEPT = 16_000_000
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class LinearSVM(Estimator):
-    """Squared hinge loss and an L2 penalty (Fan et al. 2008). `epochs` is for the solver "sgd"."""
+    """Squared hinge loss and an L2 penalty (Fan et al. 2008). `epochs` is for SDCA and SGD."""
 
     has_margin = True
-    _used_sgd = False
+    _used_epochs = False
 
     C: float = 1.0
     class_weight: str | None = "balanced"
@@ -59,8 +59,8 @@ class LinearSVM(Estimator):
 
     def ignored_settings(self, classes: int) -> set[str]:
         ignored = {"multiclass"} if classes == 2 else set()
-        by_sgd = self.solver == "sgd" or (self.solver == "auto" and self._used_sgd)
-        return ignored if by_sgd else ignored | {"epochs"}
+        in_passes = self.solver == "sgd" or (self.solver == "auto" and self._used_epochs)
+        return ignored if in_passes else ignored | {"epochs"}
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
@@ -86,7 +86,7 @@ class LinearSVM(Estimator):
     def _pruned(self, X: Matrix, y: np.ndarray) -> SparseLinearHead:
         """A class at a time, keeping its largest weights (DiSMEC; Babbar and Schölkopf 2017)."""
         solver, bias = self._solver_for(X, y), np.empty(len(self.classes_))
-        own_weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        own_weights = class_weights(y, self.class_weight)
         dropped = max(X.shape[1] - _WEIGHTS_KEPT // len(bias), 0)
 
         def largest(number: int) -> np.ndarray:
@@ -100,12 +100,13 @@ class LinearSVM(Estimator):
         return SparseLinearHead(stacked_sparsely(rows).T.tocsr(), bias)
 
     def _solver_for(self, X: Matrix, y: np.ndarray) -> str:
-        """One of sgd, lbfgs, and liblinear's dual and primal."""
+        """One of sdca, sgd, lbfgs, and liblinear's dual and primal."""
         normalised, auto = is_normalised(X), self.solver == "auto"
         large = len(y) >= _MANY_ROWS or is_large(X, y)
         if self.solver == "sgd" or (auto and normalised and large):
-            self._used_sgd = True
-            return "sgd"
+            self._used_epochs = True
+            short = X.size <= _FEW_TERMS * len(y)
+            return "sdca" if auto and short and not has_many_weights(X, y) else "sgd"
         if auto and not sparse.issparse(X) and X.shape[1] > _MANY_COLUMNS:
             return "lbfgs"
         return "dual" if normalised else "primal"
@@ -113,6 +114,11 @@ class LinearSVM(Estimator):
     def _solve(self, X: Any, y: np.ndarray, solver: str, class_weight: Any) -> LinearHead:
         if solver == "lbfgs":
             return solve_by_lbfgs(X, y, self.C, class_weight)
+        if solver == "sdca":
+            return solve_by_sdca(X, y, self.C, class_weight, self.epochs, self.random_state)
+        from sklearn.linear_model import SGDClassifier
+        from sklearn.svm import LinearSVC
+
         shared = {"class_weight": class_weight, "random_state": self.random_state}
         if solver == "sgd":
             # The modified Huber loss is the squared hinge, made linear for the worst mistakes.

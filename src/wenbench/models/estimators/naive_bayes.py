@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.base import ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
@@ -18,9 +18,10 @@ from wenbench.models.estimators.base import Estimator, has_many_weights, stacked
 from wenbench.models.heads.linear import LinearHead, SparseLinearHead
 
 
-class NaiveBayes(ClassifierMixin, Estimator):
+class NaiveBayes(ClassifierMixin, BaseEstimator, Estimator):
     """Takes term counts. `alpha` is added to each term's total in each class."""
 
+    needs_counts = True
     head_: LinearHead
 
     def __init__(self, alpha: float = 1.0, fit_prior: bool = True) -> None:
@@ -63,10 +64,7 @@ class NaiveBayes(ClassifierMixin, Estimator):
     def predict_log_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float32, reset=False)
-        return log_softmax(self.head().scores(sparse.csr_array(X)), axis=1)
-
-    def head(self) -> LinearHead:
-        return self.head_
+        return log_softmax(self.head_.scores(sparse.csr_array(X)), axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

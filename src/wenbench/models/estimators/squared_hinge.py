@@ -1,10 +1,8 @@
-"""A linear SVM on wide, dense rows, solved for all the classes at once."""
+"""The linear SVM's loss, and its solver for wide, dense rows."""
 
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.utils.class_weight import compute_class_weight
 
 from wenbench.models.heads.linear import LinearHead
 
@@ -14,20 +12,35 @@ _STOPPING = {"gtol": 1e-4, "ftol": 64 * np.finfo(float).eps, "maxiter": 1000}
 _STEPS_REMEMBERED = 3
 
 
+def class_weights(y: np.ndarray, class_weight: str | None) -> np.ndarray:
+    """[class]: what each of its rows counts for."""
+    sizes = np.unique(y, return_counts=True)[1]
+    return len(y) / (len(sizes) * sizes) if class_weight else np.ones(len(sizes))
+
+
+def signs_and_costs(
+    y: np.ndarray, C: float, class_weight: str | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """[row, class]: the side that each row belongs on, and the factor on its loss. Two classes
+    share one column.
+    """
+    classes, targets = np.unique(y, return_inverse=True)
+    own_weights = class_weights(y, class_weight)[targets, None]
+    # As in liblinear, "the rest" is weighted only where it is a single class.
+    if len(classes) == 2:
+        return np.where(targets[:, None] == 1, 1.0, -1.0), C * own_weights
+    sides = y[:, None] == classes
+    return np.where(sides, 1.0, -1.0), C * np.where(sides, own_weights, 1)
+
+
 def solve_by_lbfgs(X: np.ndarray, y: np.ndarray, C: float, class_weight: str | None) -> LinearHead:
     """Minimise liblinear's objective by L-BFGS (Liu and Nocedal 1989), which needs only two matrix
     products a step. `X` is [row, feature].
     """
-    classes, targets = np.unique(y, return_inverse=True)
-    own_weights = compute_class_weight(class_weight, classes=classes, y=y)[targets, None]
-    # As in liblinear, "the rest" is weighted only where it is a single class.
-    if len(classes) == 2:
-        sides, costs = targets[:, None] == 1, C * own_weights
-    else:
-        sides = y[:, None] == classes
-        costs = C * np.where(sides, own_weights, 1)
+    from scipy.optimize import minimize
+
+    signs, costs = signs_and_costs(y, C, class_weight)
     rows = np.hstack([X, np.ones((len(X), 1))], dtype=np.float32)
-    signs = np.where(sides, 1.0, -1.0)
     scale = C * len(y)
 
     def loss_and_slope(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -37,7 +50,7 @@ def solve_by_lbfgs(X: np.ndarray, y: np.ndarray, C: float, class_weight: str | N
         slope = weights - 2 * (rows.T @ (signs * pulls).astype(np.float32))
         return (flat @ flat / 2 + np.vdot(pulls, shortfalls)) / scale, slope.ravel() / scale
 
-    start = np.zeros(rows.shape[1] * sides.shape[1])
+    start = np.zeros(rows.shape[1] * signs.shape[1])
     options: Any = _STOPPING | {"maxcor": _STEPS_REMEMBERED}
     found = minimize(loss_and_slope, start, jac=True, method="L-BFGS-B", options=options).x
     weights = found.reshape(rows.shape[1], -1)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_regressor
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import get_tags
 
 from wenbench.core.errors import UserError
 from wenbench.core.own_code import is_own
@@ -25,19 +25,17 @@ class Stock(Estimator):
         check_classifier(estimator)
         self.estimator = estimator
         self.thread_safe = type(estimator).__module__.startswith("sklearn.tree.")
+        self.needs_counts = get_tags(estimator).input_tags.positive_only
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return self.estimator.get_params(deep)
+    def get_params(self) -> dict[str, Any]:
+        return self.estimator.get_params()
 
     def set_params(self, **settings: Any) -> Self:
         self.estimator.set_params(**settings)
         return self
 
-    def __sklearn_clone__(self) -> Self:
+    def unfitted(self) -> Self:
         return type(self)(clone(self.estimator))
-
-    def __sklearn_tags__(self) -> Tags:
-        return get_tags(self.estimator)
 
     def check(self) -> None:
         if hasattr(self.estimator, "_parameter_constraints"):
@@ -84,7 +82,3 @@ def check_classifier(estimator: Any) -> None:
     else:
         return
     raise UserError(f"{type(estimator).__name__} is not a scikit-learn classifier: {cause}.")
-
-
-def as_estimator(estimator: Any) -> Estimator:
-    return estimator if isinstance(estimator, Estimator) else Stock(estimator)
