@@ -78,7 +78,8 @@ def query_type(schema: Schema, max_texts: int) -> type[Query]:
     """`Query` with the inputs that this model takes."""
     row = dict[str, str | float | bool | None]
     kind: Any = list[str | None]
-    wanted, example = "a list of strings", ["央行宣布降息"]
+    example: list[Any] = ["央行宣布降息"]
+    wanted = "a list of strings"
     if columns := row_columns(schema):
         kind = list[row] if schema.is_table else list[row] | kind
         rows = f"a list of objects that give strings or numbers for {listed(columns, 30)}"

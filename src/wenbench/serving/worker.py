@@ -38,8 +38,8 @@ class Job:
 
     @property
     def size(self) -> int:
-        """In characters, or in cells."""
-        return 1 + sum(len(each or "") + 1 for each in self.texts)
+        """Roughly, in characters."""
+        return sum(len(str(each)) + 1 for each in self.texts)
 
     def goes_with(self, other: "Job") -> bool:
         """Rows go alone, since a model may merge those that share an id."""
@@ -50,8 +50,7 @@ class Job:
 class Worker:
     """Jobs take turns, since not every model is safe to share and a slow one uses all the cores.
 
-    Small ones that wait are classified together, which costs little more than one of them
-    (Crankshaw et al. 2017).
+    Small ones that wait are classified together, which costs little more than one of them.
     """
 
     def __init__(self, classifier: Classifier) -> None:
@@ -96,7 +95,8 @@ class Worker:
             self._do(batch)
         else:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._do, batch)
-        self._last_size, self._last_seconds = size, time.perf_counter() - start
+        if size and isinstance(batch[0].outcome, list):  # or else the model did not work
+            self._last_size, self._last_seconds = size, time.perf_counter() - start
 
     def _do(self, batch: list[Job]) -> None:
         first, texts = batch[0], [text for job in batch for text in job.texts]
