@@ -6,13 +6,13 @@ defaults:
 model:
   _target_: wenbench.models.classical.ClassicalModel
   estimator:
-    _target_: sklearn.ensemble.RandomForestClassifier
+    _target_: wenbench.models.estimators.forest.Forest
   features: ${features}
   search: ${search}
 
   n_estimators: 100
   max_depth: null
-  max_features: sqrt
+  max_features: auto  # log2 for short texts, else sqrt
   min_samples_split: 5
   class_weight: null
   n_jobs: -1

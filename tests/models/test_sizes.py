@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import LinearSVC
 
 from wenbench.models.estimators import base, linear_svm
+from wenbench.models.estimators.forest import Forest
 from wenbench.models.estimators.linear_svm import LinearSVM
 from wenbench.models.estimators.naive_bayes import NaiveBayes, WeightedNaiveBayes
 from wenbench.models.heads.linear import SparseLinearHead
@@ -25,8 +28,13 @@ def as_if_many(monkeypatch):
 @on_terms
 @pytest.mark.parametrize(
     ("estimator", "tolerance"),
-    [(NaiveBayes(0.01), 1e-4), (WeightedNaiveBayes(), 1e-4), (LinearSVM(), 0.01)],
-    ids=repr,
+    [
+        (NaiveBayes(0.01), 1e-4),
+        (WeightedNaiveBayes(), 1e-4),
+        (LinearSVM(), 0.01),
+        (LinearSVM(multiclass="ovo"), 1e-4),
+    ],
+    ids=["nb", "weighted_nb", "ovr", "ovo"],
 )
 def test_sparse_weights_score_and_explain_as_dense_ones(problem, estimator, tolerance, as_if_many):
     X, y, new, _ = problem
@@ -62,3 +70,15 @@ def test_on_wide_tables_the_svm_reaches_liblinears_optimum(classes, class_weight
     head = LinearSVM(C=0.05, class_weight=class_weight).fit(X, y).head()
     np.testing.assert_allclose(head.weights, wanted.coef_.T, atol=2e-3)
     np.testing.assert_allclose(head.bias, wanted.intercept_, atol=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("terms", "stated", "used"), [(20, "auto", "log2"), (90, "auto", "sqrt"), (20, 3, 3)]
+)
+def test_a_forest_tries_fewer_terms_at_a_split_for_short_texts(terms, stated, used):
+    X = sparse.random_array((60, 400), density=terms / 400, format="csr", rng=0, dtype=np.float32)
+    y, shared = np.arange(60) % 3, {"n_estimators": 5, "random_state": 0}
+    ours = Forest().set_params(max_features=stated, **shared).fit(X, y).head()
+    theirs = RandomForestClassifier(max_features=used, **shared).fit(X, y)
+    nodes = [tree.nodes["feature"].tolist() for tree in ours.trees]
+    assert nodes == [tree.tree_.feature.tolist() for tree in theirs.estimators_]

@@ -1,5 +1,6 @@
 """A text as the mean of its words' vectors, trained by Word2Vec or read from a file."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -20,7 +21,9 @@ from wenbench.features.vectors import read_vectors, vectors_file
 # gensim ignores what a sentence has beyond this.
 _LONGEST_SENTENCE = 10_000
 # A small corpus needs many passes before its vectors mean anything.
-_TOKENS_TO_TRAIN_ON = 3_000_000
+_LEAST_TOKENS, _MOST_PASSES = 3_000_000, 50
+# More text does what more passes do (Mikolov et al. 2013), so a large corpus gets fewer.
+_MOST_TOKENS, _USUAL_PASSES = 25_000_000, 5
 
 
 @dataclass(eq=False, kw_only=True)
@@ -112,18 +115,22 @@ class AveragedVectors:
 
         with uncharged():  # counting has segmented them already
             blocks = list((self.tokenizer or Tokenizer()).blocks(texts, self.unit, cache=True))
-        passes = _TOKENS_TO_TRAIN_ON // sum(len(block.ids) for block in blocks)
         trained = Word2Vec(
             _Sentences(blocks),
             vector_size=self.size,
             window=self.window,
             min_count=self.min_count,
             sg=self.method == "skipgram",
-            epochs=self.epochs or min(max(passes, 5), 50),
+            epochs=self.epochs or _passes(sum(len(block.ids) for block in blocks)),
             seed=self.seed,
             workers=self.workers,
         )
         return trained.wv.index_to_key, trained.wv.vectors
+
+
+def _passes(tokens: int) -> int:
+    usual = min(_USUAL_PASSES, math.ceil(_MOST_TOKENS / tokens))
+    return min(max(_LEAST_TOKENS // tokens, usual), _MOST_PASSES)
 
 
 @dataclass

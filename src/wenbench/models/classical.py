@@ -97,9 +97,8 @@ class ClassicalModel(Model):
         return {f"model.{key}" for key in ignored} | ({"device"} if on_cpu else set())
 
     def folds_backend(self, device: str) -> Backend | None:
-        return (
-            "threads" if self.estimator.thread_safe and isinstance(self.features, Terms) else None
-        )
+        on_one_core = isinstance(self.features, Terms | AveragedVectors)
+        return "threads" if self.estimator.thread_safe and on_one_core else None
 
     def check_savable(self) -> None:
         self.estimator.check_savable()

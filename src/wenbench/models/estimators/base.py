@@ -82,8 +82,11 @@ def is_large(X: Matrix, y: np.ndarray) -> bool:
 
 def has_many_weights(X: Matrix, y: np.ndarray) -> bool:
     """Whether a weight for each term in each class would be too many to hold."""
-    classes = len(np.unique(y))
-    return sparse.issparse(X) and classes > _MANY_CLASSES and classes * X.shape[1] > _MANY_WEIGHTS
+    return is_too_wide(X, len(np.unique(y)))
+
+
+def is_too_wide(X: Matrix, outputs: int) -> bool:
+    return sparse.issparse(X) and outputs > _MANY_CLASSES and outputs * X.shape[1] > _MANY_WEIGHTS
 
 
 def stacked_sparsely(rows: Iterable[np.ndarray]) -> sparse.csr_array:

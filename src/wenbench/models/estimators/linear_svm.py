@@ -1,5 +1,6 @@
 """A linear SVM with the solver that suits the problem's size."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from threading import Lock
@@ -18,6 +19,7 @@ from wenbench.models.estimators.base import (
     has_many_weights,
     is_large,
     is_normalised,
+    is_too_wide,
     stacked_sparsely,
 )
 from wenbench.models.estimators.sdca import solve_by_sdca
@@ -28,6 +30,8 @@ from wenbench.models.heads.linear import LinearHead, SparseLinearHead
 _LIBLINEAR = Lock()
 # From here on, a few passes are as accurate as liblinear, in a fraction of the time.
 _MANY_ROWS = 10_000
+# A pair of classes with fewer rows gives a stochastic solver too few steps.
+_FEW_ROWS = 500
 # Texts with more terms overlap so much that SDCA needs more passes than SGD.
 _FEW_TERMS = 150
 # With more dense columns than this, the rows are nearly separable, and liblinear crawls.
@@ -68,36 +72,35 @@ class LinearSVM(Estimator):
         if self.multiclass == "ovo" and len(self.classes_) > 2:
             self.head_ = self._one_vs_one(X, y)
         elif has_many_weights(X, y):
-            self.head_ = self._pruned(X, y)
+            self.head_ = self._class_by_class(X, y)
         else:
             self.head_ = self._solve(X, y, self._solver_for(X, y), self.class_weight)
         return self
 
     def _one_vs_one(self, X: Matrix, y: np.ndarray) -> LinearHead:
-        pairs = list(combinations(self.classes_, 2))
-        weights, bias = np.empty((X.shape[1], len(pairs)), np.float32), np.empty(len(pairs))
-        for column, (first, second) in enumerate(track(pairs, "Pairs of classes")):
-            rows = np.flatnonzero((y == first) | (y == second))
-            part, sides = X[rows], y[rows] == first
-            pair = self._solve(part, sides, self._solver_for(part, sides), self.class_weight)
-            weights[:, column], bias[column] = pair.weights[:, 0], pair.bias[0]
-        return LinearHead(weights, bias, pairwise=True)
+        pairs, solver = list(combinations(self.classes_, 2)), self._solver_for(X, y)
 
-    def _pruned(self, X: Matrix, y: np.ndarray) -> SparseLinearHead:
-        """A class at a time, keeping its largest weights (DiSMEC; Babbar and Schölkopf 2017)."""
-        solver, bias = self._solver_for(X, y), np.empty(len(self.classes_))
-        own_weights = class_weights(y, self.class_weight)
-        dropped = max(X.shape[1] - _WEIGHTS_KEPT // len(bias), 0)
+        def solve(pair: tuple[int, int]) -> LinearHead:
+            rows = np.flatnonzero(np.isin(y, pair))
+            few = solver in ("sdca", "sgd") and self.solver == "auto" and len(rows) < _FEW_ROWS
+            sides = y[rows] == pair[0]
+            return self._solve(X[rows], sides, "dual" if few else solver, self.class_weight)
 
-        def largest(number: int) -> np.ndarray:
+        heads = track(map_threads(solve, pairs), "Pairs of classes", len(pairs))
+        if is_too_wide(X, len(pairs)):
+            return _pruned(heads, len(pairs), pairwise=True)
+        weights, bias = zip(*((head.weights, head.bias) for head in heads), strict=True)
+        return LinearHead(np.hstack(weights), np.hstack(bias), pairwise=True)
+
+    def _class_by_class(self, X: Matrix, y: np.ndarray) -> SparseLinearHead:
+        solver, own_weights = self._solver_for(X, y), class_weights(y, self.class_weight)
+
+        def solve(number: int) -> LinearHead:
             sides = y == self.classes_[number]
-            head = self._solve(X, sides, solver, {False: 1.0, True: own_weights[number]})
-            weights, bias[number] = head.weights[:, 0], head.bias[0]
-            weights[np.argsort(abs(weights))[:dropped]] = 0
-            return weights
+            return self._solve(X, sides, solver, {False: 1.0, True: own_weights[number]})
 
-        rows = track(map_threads(largest, range(len(bias))), "Classes", len(bias))
-        return SparseLinearHead(stacked_sparsely(rows).T.tocsr(), bias)
+        count = len(self.classes_)
+        return _pruned(track(map_threads(solve, range(count)), "Classes", count), count)
 
     def _solver_for(self, X: Matrix, y: np.ndarray) -> str:
         """One of sdca, sgd, lbfgs, and liblinear's dual and primal."""
@@ -107,7 +110,7 @@ class LinearSVM(Estimator):
             self._used_epochs = True
             short = X.size <= _FEW_TERMS * len(y)
             return "sdca" if auto and short and not has_many_weights(X, y) else "sgd"
-        if auto and not sparse.issparse(X) and X.shape[1] > _MANY_COLUMNS:
+        if auto and not sparse.issparse(X) and (X.shape[1] > _MANY_COLUMNS or large):
             return "lbfgs"
         return "dual" if normalised else "primal"
 
@@ -135,3 +138,19 @@ class LinearSVM(Estimator):
         exact = LinearSVC(C=self.C, dual=dual, tol=1e-2 if dual else 1e-4, **shared)
         with _LIBLINEAR:
             return LinearHead.of(exact.fit(X, y))
+
+
+def _pruned(heads: Iterable[LinearHead], count: int, pairwise: bool = False) -> SparseLinearHead:
+    """Each binary head's largest weights (DiSMEC; Babbar and Schölkopf 2017)."""
+    bias = []
+
+    def largest(head: LinearHead) -> np.ndarray:
+        bias.append(head.bias[0])
+        weights = head.weights[:, 0]
+        used = np.flatnonzero(weights)
+        if (dropped := len(used) - _WEIGHTS_KEPT // count) > 0:
+            weights[used[np.argpartition(abs(weights[used]), dropped - 1)[:dropped]]] = 0
+        return weights
+
+    cells = stacked_sparsely(map(largest, heads)).T.tocsr()
+    return SparseLinearHead(cells, np.array(bias), pairwise=pairwise)

@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from wenbench.core.parallel import map_threads
 from wenbench.core.storage import State
 from wenbench.features.counting.weights import TermWeighter
 from wenbench.features.stage import Matrix
 
-_ROWS_AT_ONCE = 1000
+_ROWS_AT_ONCE = 250
 
 
 class LinearHead:
@@ -40,7 +41,9 @@ class LinearHead:
     def scores(self, matrix: Matrix) -> np.ndarray:
         """[row, class], from [row, feature]."""
         matrix = self.weighted(matrix).astype(self.weights.dtype, copy=False)
-        outputs = matrix @ self.weights + self.bias
+        return self._per_class(matrix @ self.weights + self.bias)
+
+    def _per_class(self, outputs: np.ndarray) -> np.ndarray:
         return _one_vs_one_scores(outputs) if self.pairwise else one_per_class(outputs)
 
     def weighted(self, matrix: Matrix) -> Matrix:
@@ -50,9 +53,7 @@ class LinearHead:
         """[column, class]: a class's weight, less the mean of the other classes' weights."""
         weights = self.weights[columns]
         if self.pairwise:
-            classes = _classes_in(weights.shape[1])
-            first, second = np.triu_indices(classes, 1)
-            return weights @ (np.eye(classes)[first] - np.eye(classes)[second]) / (classes - 1)
+            return weights @ _pairs_to_classes(weights.shape[1])
         weights = one_per_class(weights)
         classes = weights.shape[1]
         return (weights - weights.mean(axis=1, keepdims=True)) * (classes / (classes - 1))
@@ -77,8 +78,8 @@ class LinearHead:
 
 
 class SparseLinearHead(LinearHead):
-    """For very many classes. `cells` [feature, class] holds some of the weights, and `floor`
-    [class] is added to all the weights of a feature that has any cell.
+    """For very many classes or pairs. `cells` [feature, class] holds some of the weights, and
+    `floor` [class] is added to all the weights of a feature that has any cell.
     """
 
     def __init__(
@@ -87,8 +88,9 @@ class SparseLinearHead(LinearHead):
         bias: np.ndarray,
         weighter: TermWeighter | None = None,
         floor: np.ndarray | None = None,
+        pairwise: bool = False,
     ) -> None:
-        self.cells, self.bias, self.weighter = cells, bias, weighter
+        self.cells, self.bias, self.weighter, self.pairwise = cells, bias, weighter, pairwise
         self.floor = np.zeros(len(bias)) if floor is None else floor
         self._known = (np.diff(cells.indptr) > 0).astype(np.float32)
 
@@ -96,31 +98,45 @@ class SparseLinearHead(LinearHead):
         rows = sparse.csr_array(self.weighted(matrix))
         scores = np.outer(rows @ self._known, self.floor)
         scores += self.bias
-        for start in range(0, len(scores), _ROWS_AT_ONCE):
+
+        def add(start: int) -> None:
             part = slice(start, start + _ROWS_AT_ONCE)
             scores[part] += (rows[part] @ self.cells).toarray()
-        return scores
+
+        list(map_threads(add, range(0, len(scores), _ROWS_AT_ONCE)))
+        return self._per_class(scores)
 
     def contrasts(self, columns: np.ndarray) -> np.ndarray:
+        if self.pairwise:
+            return self.cells[columns] @ _pairs_to_classes(len(self.bias))
         grid = np.broadcast_arrays(columns[:, None], np.arange(len(self.bias)))
         return self.contrasts_at(*map(np.ravel, grid)).reshape(len(columns), -1)
 
     def contrasts_at(self, columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
         if not len(columns):
             return np.empty(0)
+        if self.pairwise:
+            return super().contrasts_at(columns, targets)
         classes = len(self.bias)
         floors = self._known[columns] * (self.floor - self.floor.mean())[targets]
         above_mean = self.cells[columns, targets] - self._sums[columns] / classes + floors
         return above_mean * (classes / (classes - 1))
 
     def state(self) -> State:
-        weighter = self.weighter and self.weighter.state()
-        return {"cells": self.cells, "bias": self.bias, "weighter": weighter, "floor": self.floor}
+        return {
+            "cells": self.cells,
+            "bias": self.bias,
+            "weighter": self.weighter and self.weighter.state(),
+            "floor": self.floor,
+            "pairwise": self.pairwise,
+        }
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         weighter = state["weighter"] and TermWeighter.from_state(state["weighter"])
-        return cls(state["cells"], state["bias"], weighter, state["floor"])
+        return cls(
+            state["cells"], state["bias"], weighter, state["floor"], state.get("pairwise", False)
+        )
 
     @cached_property
     def _sums(self) -> np.ndarray:
@@ -133,6 +149,13 @@ def one_per_class(outputs: np.ndarray) -> np.ndarray:
 
 def _classes_in(pairs: int) -> int:
     return (1 + math.isqrt(1 + 8 * pairs)) // 2
+
+
+def _pairs_to_classes(pairs: int) -> np.ndarray:
+    """[pair, class]: gives a class the mean of its pairs, each turned to speak for it."""
+    classes = _classes_in(pairs)
+    first, second = np.triu_indices(classes, 1)
+    return (np.eye(classes)[first] - np.eye(classes)[second]) / (classes - 1)
 
 
 def _one_vs_one_scores(margins: np.ndarray) -> np.ndarray:
