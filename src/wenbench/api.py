@@ -72,7 +72,8 @@ def compare(
     """Train `models` on the same folds or split, and return the leaderboard.
 
     Arguments are as in `train`, and an override may list values to sweep, such as "seed=0,1,2". A
-    model that fails is listed with its `status` and `reason`, unless all fail.
+    model that fails is listed with its `status` and `reason`, unless all fail. `.attrs` has the
+    "verdict" in words, and records of accuracy against "coverage".
     """
     configs = _configs(data, as_list(models), overrides)
     outcomes, errors = [], []

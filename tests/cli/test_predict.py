@@ -85,6 +85,17 @@ def test_a_threshold_empties_the_label_below_it_and_keeps_the_row(wenbench, run,
         wenbench("predict", run, SPORT, "--threshold", wrong).refused("from 0 to 1")
 
 
+def test_a_file_keeps_the_withheld_label_and_says_what_was_answered(wenbench, run):
+    rows = {"text": [SPORT] * 40 + ["今天"] * 10, "label": ["体育"] * 38 + ["财经"] * 12}
+    pd.DataFrame(rows).to_csv("in.csv", index=False)
+    options = ["--input", "in.csv", "--output", "out.csv", "--threshold", 0.8]
+    done = wenbench("predict", run, *options).succeeded()
+    assert "80% of texts are answered, and 95% of those rightly (38 of 40)" in done.out
+    table = pd.read_csv("out.csv")
+    assert table["predicted"].isna().tolist() == [False] * 40 + [True] * 10
+    assert table["suggested"].tolist() == load(run).predict(rows["text"])
+
+
 def test_explain_names_the_terms_that_decided(wenbench, run):
     [line] = fields(wenbench("predict", run, "--top", 1, "--explain", "今天的银行"))
     assert line[2].startswith("银行 +")

@@ -6,7 +6,7 @@ import argparse
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     from wenbench.data.unlabelled import Batch
     from wenbench.inference.classifier import Classifier
+    from wenbench.inference.selection import Piece
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_force(parser)
     parser.add_argument("--top", type=int, default=3, metavar="K", help="labels to give (3)")
     add_answers(parser)
+    parser.add_argument("--select", type=int, metavar="N", help="only the N most worth labelling")
     unclear = parser.add_argument_group("for an ambiguous file, as data.KEY in training")
     unclear.add_argument("--text", action="append", metavar="COLUMN", help="may be repeated")
     unclear.add_argument("--label", metavar="COLUMN")
@@ -64,16 +66,27 @@ def run(args: argparse.Namespace) -> None:
             stage = stack.enter_context(destination.writing())
             append = stack.enter_context(csv_writer(stage / args.output.name))
         batches = _batches(args, classifier)
-        for batch in track(batches, "Batches") if append else batches:
+        if append:
+            batches = track(batches, "Batches")
+        if args.select:
+            batches = [_selected(batches, classifier, args.select)]
+        for batch in batches:
             scores = classifier.scores(batch.inputs)
-            answers = pd.DataFrame(classifier.answers(scores, args.top, args.threshold))
+            answers = pd.DataFrame(classifier.answers(scores, args.top))
             table = _as_shown(answers, classifier.calibrated)
+            if args.threshold is not None:
+                given = classifier.answers(scores, args.top, args.threshold)
+                table = _as_shown(pd.DataFrame(given), classifier.calibrated)
+                if append:
+                    table["suggested"] = answers["predicted"]
             if args.explain:
                 table["explanation"] = [
                     "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)
                     for reasons in classifier.reasons(batch.inputs, scores)
                 ]
-            if append:
+            if append and args.select and classifier.schema.is_table:
+                append(batch.records)  # training would take the model's answers for features
+            elif append:
                 append(_beside(batch.records, table))
             else:
                 _print(table, batch.records)
@@ -90,11 +103,12 @@ def run(args: argparse.Namespace) -> None:
         print(f"Wrote {rows:,} rows to {args.output}")
     # Standard output carries one line a text and nothing else.
     with redirect_stdout(sys.stdout if args.output else sys.stderr):
-        _show_metrics(classifier, labelled)
+        _show_metrics(classifier, labelled, args.threshold)
 
 
 def _check(args: argparse.Namespace) -> None:
     need_whole("--top", args.top, 1)
+    need_whole("--select", args.select, 1, None)
     if args.texts and args.input:
         raise UserError("Give either texts or --input, not both.")
     if len(args.texts) == 1 and os.path.isfile(args.texts[0]):  # noqa: PTH113 (Path fails on a long text)
@@ -125,7 +139,7 @@ def _destination(args: argparse.Namespace) -> Destination:
     return destination
 
 
-def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch]:
+def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterable[Batch]:
     import pandas as pd
 
     from wenbench.data.spec import DataSpec
@@ -133,7 +147,7 @@ def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch
 
     if args.texts:
         records = pd.DataFrame({"text": args.texts}, dtype=object)
-        return iter([Batch(records, classifier.schema.prepare(args.texts), None)])
+        return [Batch(records, classifier.schema.prepare(args.texts), None)]
     spec = DataSpec(
         text=args.text and [_name_or_position(column) for column in args.text],
         label=args.label and _name_or_position(args.label),
@@ -144,6 +158,29 @@ def _batches(args: argparse.Namespace, classifier: Classifier) -> Iterator[Batch
     return read_for_prediction(
         sys.stdin.buffer if from_stdin else args.input, classifier.schema, spec
     )
+
+
+def _selected(batches: Iterable[Batch], classifier: Classifier, count: int) -> Batch:
+    """With an empty column for the labels, if the pool has none."""
+    from wenbench.data.unlabelled import Batch
+
+    label = classifier.schema.label if isinstance(classifier.schema.label, str) else "label"
+
+    def pieces() -> Iterator[Piece]:
+        for batch in batches:
+            lacks = batch.labels is None and label not in batch.records
+            records = batch.records.assign(**{label: ""}) if lacks else batch.records
+            yield records, batch.inputs, batch.labels
+
+    chosen = classifier.select_from(pieces(), count)
+    if chosen is None:
+        raise UserError(
+            "There is nothing to select: every row is blank or has a label already.\n"
+            "If the wrong column was taken for the labels, name theirs with --label."
+        )
+    if (found := len(chosen.records)) < count:
+        log.warning("Only %d to select: the other rows are labelled, blank or near-copies.", found)
+    return Batch(chosen.records, chosen.inputs, None)
 
 
 def _name_or_position(typed: str) -> str | int:
@@ -181,11 +218,19 @@ def _print(table: pd.DataFrame, records: pd.DataFrame) -> None:
     sys.stdout.writelines("\t".join(cells) + "\n" for cells in zip(*columns, strict=True))
 
 
-def _show_metrics(classifier: Classifier, labelled: list[pd.DataFrame]) -> None:
+def _show_metrics(
+    classifier: Classifier, labelled: list[pd.DataFrame], threshold: float | None
+) -> None:
     if not any(map(len, labelled)):
         return
     import pandas as pd
 
-    from wenbench.reporting.terminal import show_metrics
+    from wenbench.evaluation.coverage import Coverage
+    from wenbench.reporting.terminal import say, show_metrics
+    from wenbench.reporting.wording.coverage import coverage_sentence
 
-    show_metrics(classifier.task.metrics(pd.concat(labelled), classifier.calibrated))
+    answers = pd.concat(labelled)
+    show_metrics(classifier.task.metrics(answers, classifier.calibrated))
+    if threshold is not None:
+        say("These scores are of all the labelled rows, as if there were no threshold.")
+        say(coverage_sentence(Coverage.at(threshold, answers)))

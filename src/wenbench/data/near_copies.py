@@ -54,6 +54,15 @@ def near_copy_groups(texts: Sequence[str]) -> np.ndarray:
     return _without_chains(link_graph(ours[alike], theirs[alike], len(texts)), signatures)
 
 
+def only_boilerplate(texts: Sequence[str]) -> np.ndarray:
+    """A mask of the texts that say next to nothing besides what most of `texts` say."""
+    signatures = _signatures(texts)
+    whole = np.count_nonzero(signatures != _EMPTY, axis=1)
+    _drop_boilerplate(signatures)
+    own = np.count_nonzero(signatures != _EMPTY, axis=1)
+    return np.asarray((own < _LEAST_SHARED) & (whole - own >= np.maximum(own, _LEAST_IF_ALL)))
+
+
 def _signatures(texts: Sequence[str]) -> np.ndarray:
     """The least hash of each text's token pairs in each bin. Shape (texts, bins)."""
     signatures = np.full((len(texts), _BINS), _EMPTY, np.uint16)

@@ -1,6 +1,7 @@
 """Reading what a saved model is asked about: any file that the trainer reads, or plain lines."""
 
 import logging
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from wenbench.data.cells.profile import Profile, profile_columns
 from wenbench.data.cells.spelling import respelled
 from wenbench.data.columns import checks
 from wenbench.data.columns.roles import find_text, stated_columns
-from wenbench.data.columns.schema import Schema, clean_labels
+from wenbench.data.columns.schema import Schema, as_records, clean_labels
 from wenbench.data.columns.selection import labels_by_id
 from wenbench.data.dataset import Inputs
 from wenbench.data.decoding import STRUCTURED, format_suffix, open_bytes
@@ -32,6 +33,9 @@ from wenbench.data.sources.locate import existing
 from wenbench.data.spec import DataSpec
 
 log = logging.getLogger(__name__)
+
+# The columns of labels that `predict` writes. They are no true labels when its output is read.
+_ANSWERS = re.compile(r"(input_)*(predicted(_\d+|_score)?|suggested)")
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ def read_for_prediction(
     else:
         with open_bytes(path) as stream:
             yield from _from_stream(stream, path.name, format_suffix(path), schema, spec)
+
+
+def labels_in(rows: list[str] | pd.DataFrame, schema: Schema) -> np.ndarray:
+    """Those of a caller's frame, in the column that a file's would be in; "" where none is."""
+    if isinstance(rows, pd.DataFrame) and len(rows):
+        records = as_records(rows)
+        label = _find_columns(records, schema, None, None).label
+        if label is not None:
+            return schema.read_labels(records[label])
+    return np.full(len(rows), "", object)
 
 
 def _from_stream(
@@ -150,7 +164,8 @@ def _find_columns(
 
 
 def _find_label(columns: list[Profile], namesake: Column | None, schema: Schema) -> Column | None:
-    filled = [p for p in columns if p.cells and p.name != "predicted" and not names.is_id(p.name)]
+    columns = [p for p in columns if not (_ANSWERS.fullmatch(str(p.name)) or names.is_id(p.name))]
+    filled = [p for p in columns if p.cells]
     if any(p.name == namesake for p in filled):
         return namesake
     holders = [p for p in filled if _holds_labels(p, schema)]
@@ -161,7 +176,14 @@ def _find_label(columns: list[Profile], namesake: Column | None, schema: Schema)
         if isinstance(p.name, int) or not p.is_numeric or names.meaning(p.name) == "label"
     ]
     named = [p for p in filled if names.is_label_itself(p.name)]
-    return next((p.name for p in named + holders), None)
+    # A column that is still being filled in may show no label among the rows that were sampled.
+    waiting = [
+        p
+        for p in columns
+        if (p.name == namesake or names.meaning(p.name) == "label")
+        and set(schema.read_labels(p.cells)) <= {*schema.labels, ""}
+    ]
+    return next((p.name for p in named + holders + waiting), None)
 
 
 def _batch(records: pd.DataFrame, places: Places, found: _Found, schema: Schema) -> Batch:

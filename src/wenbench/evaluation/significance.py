@@ -155,7 +155,12 @@ def _interval(record: Record, training: Variance) -> tuple[float, float]:
     rows: float = answers.held_out.group_count
     if 0 < score < 1 and variance > 0:
         rows = score * (1 - score) / variance
-    pull = special.stdtrit(total.freedom, 1 - ALPHA / 2) ** 2 / rows
+    return wilson_interval(score, rows, total.freedom)
+
+
+def wilson_interval(score: float, rows: float, freedom: float = np.inf) -> tuple[float, float]:
+    """The 95% interval of a proportion of so many independent rows."""
+    pull = special.stdtrit(freedom, 1 - ALPHA / 2) ** 2 / rows
     middle = (score + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * score * (1 - score) + pull**2 / 4) / (1 + pull)
     return max(0.0, min(score, middle - reach)), min(1.0, max(score, middle + reach))

@@ -1,6 +1,6 @@
 """A trained model with all that it needs to classify raw input: cleaning, labels, calibration."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -11,20 +11,25 @@ import pandas as pd
 
 from wenbench.core import storage
 from wenbench.core.busy import sharing_cores
-from wenbench.core.errors import UserError, need
+from wenbench.core.errors import UserError, need, need_whole
 from wenbench.core.own_code import trusting
+from wenbench.data.cells.cleaning import cell_text
 from wenbench.data.columns.schema import Schema
-from wenbench.data.containers import as_rows, check_cells
-from wenbench.data.dataset import Inputs, blank_rows
+from wenbench.data.containers import as_column, as_rows, check_cells
+from wenbench.data.dataset import Inputs, blank_rows, take
 from wenbench.data.spec import as_list
+from wenbench.data.unlabelled import labels_in
 from wenbench.evaluation.calibration import probabilities
 from wenbench.evaluation.coverage import reaches
 from wenbench.evaluation.task import Task
 from wenbench.inference.novelty import Novelty
+from wenbench.inference.selection import Candidates, Piece, select
 from wenbench.models.base import Model, Reason
 from wenbench.models.kinds import pack, unpack
 
 Raw: TypeAlias = str | Sequence[str] | np.ndarray | pd.Series | pd.DataFrame | Mapping[str, Any]
+
+_SCORED_AT_A_TIME = 10_000
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,29 @@ class Classifier:
         """For each input, the terms or columns that spoke most for its predicted label."""
         inputs = self._prepare(raw)
         return self.reasons(inputs, self.scores(inputs), top)
+
+    def select(self, raw: Raw, count: int, labels: Iterable[Any] | None = None) -> list[int]:
+        """The positions of up to `count` inputs that are most worth labelling, the best first.
+
+        Those with a label, in `labels` or in a DataFrame's label column, are passed over.
+        """
+        need_whole("count", count, 1)
+        rows = as_rows(raw, self.schema)
+        inputs = self._prepare(rows)
+        if labels is not None:
+            known = self.schema.read_labels(map(cell_text, as_column(labels, "labels")))
+            need(len(known) == len(inputs), "The number of labels", len(known), str(len(inputs)))
+        else:
+            known = labels_in(rows, self.schema)
+        parts = np.array_split(np.arange(len(inputs)), 1 + len(inputs) // _SCORED_AT_A_TIME)
+        pool = ((pd.DataFrame({"at": part}), take(inputs, part), known[part]) for part in parts)
+        chosen = self.select_from(pool, count)
+        return chosen.records["at"].tolist() if chosen else []
+
+    def select_from(self, pool: Iterable[Piece], count: int) -> Candidates | None:
+        """`select` for a pool that comes in pieces. Distances rank as probabilities would."""
+        temperature = self.temperature or 1.0
+        return select(pool, count, lambda inputs: probabilities(self.scores(inputs), temperature))
 
     def scores(self, inputs: Inputs) -> np.ndarray:
         """Of cleaned inputs. An empty one says nothing about its label, so its scores are NaN."""

@@ -33,6 +33,7 @@ from wenbench.reporting.documents.page import as_html
 from wenbench.reporting.documents.plain import as_text, show_leaderboard
 from wenbench.reporting.figures.catalogue import save_figures
 from wenbench.reporting.office.contents import sections
+from wenbench.reporting.tables.coverage import coverage_records
 from wenbench.reporting.tables.leaderboard import baseline_frame, leaderboard_frame, pairs_frame
 from wenbench.reporting.tables.overall import overall_frame
 from wenbench.results import FIGURE_FORMATS, Result
@@ -138,7 +139,8 @@ def _write_csv_files(folder: Path, findings: Findings) -> None:
 
 
 def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFrame:
-    """The table of leaderboard.csv for runs in memory; `.attrs["verdict"]` has it in words.
+    """The table of leaderboard.csv for runs in memory; `.attrs["verdict"]` has it in words,
+    and `.attrs["coverage"]` has accuracy against coverage, as a list of records.
 
     A failed or skipped run has None for its predictions.
     """
@@ -151,6 +153,7 @@ def leaderboard(jobs: Sequence[tuple[Result, pd.DataFrame | None]]) -> pd.DataFr
             runs.append(Run(result, rows))
     findings = find(runs, problems)
     frame = leaderboard_frame(findings)
+    frame.attrs["coverage"] = [row for c in findings.comparisons for row in coverage_records(c)]
     with language(last_asked(runs, "lang", ENGLISH)):
         frame.attrs["verdict"] = as_text(findings)
     return frame.drop(columns="best_run", errors="ignore")

@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 
 from wenbench.comparison.findings import Findings
+from wenbench.comparison.ranking import Comparison
 from wenbench.core.translation import _
 from wenbench.reporting.tables import leaderboard as tables
+from wenbench.reporting.tables.coverage import automation
+from wenbench.reporting.tables.mistakes import first_suspects
 from wenbench.reporting.tables.overall import overall_heading, overall_table
 from wenbench.reporting.wording import methods
 from wenbench.reporting.wording.across import (
@@ -55,10 +58,22 @@ def as_markdown(findings: Findings) -> str:
         if verdict.against_baseline:
             blocks += [markdown(methods.baseline_note(verdict))]
             blocks += [markdown_table(*tables.baseline_table(verdict))]
-        blocks += ["### " + _("Methods"), markdown(paragraphs[-1])]
+        blocks += ["### " + _("Methods"), markdown(paragraphs[-1]), *_next_steps(comparison)]
     if paragraphs:
         blocks += ["## " + _("References"), _bullets(methods.references(paragraphs))]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _next_steps(comparison: Comparison) -> list[str]:
+    blocks, automated = [], automation(comparison)
+    if automated.lines:
+        blocks += ["### " + _("What can be automated"), _bullets(automated.lines)]
+    if automated.table:
+        blocks += [markdown_table(*automated.table), markdown(automated.note)]
+    if suspects := first_suspects(comparison):
+        note, table = suspects
+        blocks += ["### " + _("Labels to check"), markdown(note), markdown_table(*table)]
+    return blocks
 
 
 def _bullets(lines: Iterable[str]) -> str:

@@ -18,7 +18,8 @@ from wenbench.reporting.figures.palette import Palette
 from wenbench.reporting.rendering import render
 from wenbench.reporting.tables import leaderboard as tables
 from wenbench.reporting.tables.audit import audit_counts
-from wenbench.reporting.tables.mistakes import confident_mistakes
+from wenbench.reporting.tables.coverage import automation
+from wenbench.reporting.tables.mistakes import confident_mistakes, first_suspects
 from wenbench.reporting.tables.overall import overall_heading, overall_table
 from wenbench.reporting.tables.summary import Table, class_table
 from wenbench.reporting.wording import methods
@@ -104,6 +105,8 @@ def _section(verdict: Verdict, palette: Palette, in_full: bool) -> dict[str, Any
         "baseline_note": verdict.against_baseline and methods.baseline_note(verdict),
         "table": tables.leaderboard_table(comparison),
         "other_metrics": tables.other_metrics_table(comparison),
+        "automation": automation(comparison),
+        "suspects": first_suspects(comparison),
         "kinds": [row.standing if row.rank else "other" for row in comparison.rows],
         "figures": list(catalogue.comparison_figures(comparison, palette)) if in_full else [],
         "details": [_details(comparison, row) for row in featured],

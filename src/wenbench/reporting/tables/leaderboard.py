@@ -22,7 +22,7 @@ _Columns: TypeAlias = dict[str, Callable[[Row], str]]
 _WORDS = (
     *(N_("model"), N_("test set"), N_("runs"), N_("verdict"), N_("flags"), N_("run")),
     *(N_("status"), N_("reason"), N_("text"), N_("label"), N_("predicted"), N_("place")),
-    N_("class"),
+    *(N_("class"), N_("id")),
 )
 _SECONDS = {"features": N_("features s"), "fit": N_("fit s"), "predict": N_("predict s")}
 _BRIEF = ("accuracy", "macro_f1", "kappa")
