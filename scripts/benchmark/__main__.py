@@ -23,6 +23,7 @@ from . import (
     scale,
     serving,
     sizes,
+    workflow,
 )
 
 BENCHMARKS = {
@@ -43,6 +44,7 @@ BENCHMARKS = {
     "predict": serving.predict,
     "serve": requests_per_second.serve,
     "api": serving.api,
+    "workflow": workflow.workflow,
     "commands": serving.commands,
     "models": others.models,
     "readers": others.readers,

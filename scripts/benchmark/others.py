@@ -61,9 +61,9 @@ def readers() -> Iterator[Row]:
 
 
 def bert() -> Iterator[Row]:
-    """One epoch on the titles, beside the SVM."""
-    for run in ("model=svm", "model=bert model.epochs=1"):
-        yield _row(run, "data=thucnews_titles")
+    """Fine-tuning beside the frozen encoder, on 4,000 labels and from an empty cache."""
+    for run in ("model=svm", "model=svm_bert", "model=bert"):
+        yield _row(run, "data=thucnews_titles", "split.train_size=4000")
 
 
 def _row(run: str, *data: str) -> Row:
