@@ -262,3 +262,10 @@ def test_a_stray_cell_is_refused_in_ods_too(tmp_path, load):
         )
     with pytest.raises(UserError, match=r"2 cells filled.* row 11,000 and column 100"):
         load(tmp_path / "a.ods")
+
+
+@pytest.mark.parametrize("mark", ["|", ";"])
+def test_a_mark_in_every_text_is_not_the_delimiter(write, read, rows, mark):
+    wanted = [(label, f"快讯{mark}{text[:3]}{n}") for n, (label, text) in enumerate(rows * 9)]
+    lines = [f"{label},{text},a{n}\n" for n, (label, text) in enumerate(wanted)]
+    assert read(write("a.csv", "".join(["label,text,id\n", *lines]))) == wanted

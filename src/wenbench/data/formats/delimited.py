@@ -40,7 +40,9 @@ def find_delimiter(head: list[str], suffix: str, stated: str | None) -> str | No
             share = len(regular) / len(rows)
         columns = [profile_cells(0, cells[:60], 0) for cells in zip(*regular, strict=True)]
         has_labels = any(column.cells and column.repeats for column in columns)
-        return round(share, 1) + 0.5 * has_labels + (_USUAL_FOR_SUFFIX.get(suffix) == delimiter)
+        usual = _USUAL_FOR_SUFFIX.get(suffix) == delimiter
+        # Between equals: a mark that stands in every text is missing from the header.
+        return round(share, 1) + 0.5 * has_labels + usual + 0.01 * (len(rows[0]) == width)
 
     merits = {mark: merit(mark) for mark in _DELIMITERS if any(mark in line for line in head)}
     best = max(merits, key=merits.__getitem__, default=None)
