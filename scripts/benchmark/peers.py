@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from . import usual_script
 from .harness import Row, Timed, corpus, peer, scratch, train, write_split
 
-CHEAPEST = ("model=svm", "features.words=0", "model.epochs=2")
+CHEAPEST = ("model=svm", "features.words=0", "model.epochs=1", "split.near_copies=false")
 
 # A timed process, its accuracy and its macro-F1.
 Entry = tuple[Timed, float, float]

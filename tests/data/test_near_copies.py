@@ -3,7 +3,9 @@ from importlib import resources
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 
+from wenbench.data.duplicates import components, link_graph
 from wenbench.data.near_copies import near_copy_groups
 
 HEADLINES = [
@@ -88,3 +90,12 @@ def test_a_chain_is_cut_and_a_large_template_is_not():
 
 def test_no_texts_have_no_groups():
     assert near_copy_groups([]).tolist() == []
+
+
+@pytest.mark.parametrize("links", [0, 100, 300, 1000])
+def test_components_are_scipys(links):
+    rng = np.random.default_rng(links)
+    path = rng.permutation(600)[: links // 2 + 1]
+    ours, theirs = rng.integers(600, size=(2, links))
+    for graph in (link_graph(ours, theirs, 600), link_graph(path[1:], path[:-1], 600)):
+        np.testing.assert_array_equal(components(graph), connected_components(graph)[1])

@@ -90,6 +90,7 @@ def test_sgd_converges_to_liblinears_weights_on_any_number_of_threads(problem, m
 @pytest.mark.parametrize("binary", [False, True])
 def test_sdca_converges_to_liblinears_weights(problem, class_weight, binary, monkeypatch):
     monkeypatch.setattr(sdca, "_BATCH", 50)
+    monkeypatch.setattr(sdca, "_TOLERANCE", 0)
     X, y, _, _ = problem
     y = y > 0 if binary else y
     ours = sdca.solve_by_sdca(X, y, 2.0, class_weight, epochs=150, seed=0)

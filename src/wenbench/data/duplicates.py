@@ -43,10 +43,18 @@ def link_graph(ours: np.ndarray, theirs: np.ndarray, count: int) -> sparse.csr_a
 
 
 def components(links: sparse.csr_array) -> np.ndarray:
-    """Numbered like twins: the rows that are linked, directly or through others."""
-    from scipy.sparse.csgraph import connected_components
+    """Numbered like twins: the rows that are linked, directly or through others.
 
-    return pd.factorize(connected_components(links, directed=False)[1])[0]
+    By hooking and shortcutting (Shiloach and Vishkin 1982), which takes less time than importing
+    SciPy's graph module, with the linear algebra that it loads.
+    """
+    roots, (ours, theirs) = np.arange(links.shape[0]), links.nonzero()
+    while (apart := roots[ours] != roots[theirs]).any():
+        ours, theirs = ours[apart], theirs[apart]
+        np.minimum.at(roots, roots[ours], roots[theirs])
+        while not np.array_equal(above := roots[roots], roots):
+            roots = above
+    return pd.factorize(roots)[0]
 
 
 def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

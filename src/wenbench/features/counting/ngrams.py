@@ -35,7 +35,7 @@ class NgramIndex:
         for block in blocks:
             counts = np.bincount(block.ids, minlength=len(block.types))
             totals.update(dict(zip(block.types, counts.tolist(), strict=True)))
-        types = sorted(totals)
+        types = sorted(token for token, count in totals.items() if count >= self.min_count)
         kept = self._frequent(np.fromiter(map(totals.__getitem__, types), np.int64, len(types)))
         self._numbers = {types[place]: number for number, place in enumerate(kept.tolist())}
         self._tables = []

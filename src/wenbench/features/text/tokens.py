@@ -27,13 +27,17 @@ class Tokens:
         )
 
     @classmethod
-    def cut_together(cls, texts: Sequence[str], cut: Callable[[str], list[str]]) -> "Tokens":
+    def cut_together(cls, texts: Sequence[str], cut: Callable[[str], list[str]]) -> Self:
         """From one call of `cut`, on the texts joined by tabs, which it must leave on their own."""
-        whole = cls.of_words([cut("\t".join([*texts, ""]))])
-        sizes = np.fromiter(map(len, whole.types), np.int64, len(whole.types))
+        import pyarrow
+
+        words = pyarrow.array(cut("\t".join([*texts, ""])), pyarrow.string()).dictionary_encode()
+        types = list(map(sys.intern, words.dictionary.to_pylist()))
+        ids = words.indices.to_numpy().astype(np.min_scalar_type(len(types)))
+        sizes = np.fromiter(map(len, types), np.int64, len(types))
         ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-        joins = np.searchsorted(np.cumsum(sizes[whole.ids]), ends)
-        return Tokens(whole.types, np.delete(whole.ids, joins), np.diff(joins, prepend=-1) - 1)
+        joins = np.searchsorted(np.cumsum(sizes[ids]), ends)
+        return cls(types, np.delete(ids, joins), np.diff(joins, prepend=-1) - 1)
 
     @classmethod
     def of_characters(cls, texts: Sequence[str]) -> Self:

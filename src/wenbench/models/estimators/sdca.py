@@ -16,6 +16,8 @@ from wenbench.models.heads.linear import LinearHead
 _BATCH = 256
 # The bias is the weight of a feature that every row has. At 1, that alone would shorten them.
 _BIAS_FEATURE_SQUARED = 4 / _BATCH
+# It stops once a pass adds less than this share to the dual objective.
+_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,12 @@ def solve_by_sdca(
     batches = _batches(X, signs.astype(np.float32), (0.5 / costs).astype(np.float32), rng)
     weights = np.zeros((X.shape[1], signs.shape[1]), np.float32)
     bias = np.zeros(signs.shape[1], np.float32)
+    gains = []
     for _ in range(epochs):
-        for number in rng.permutation(len(batches)):
-            _ascend(batches[number], weights, bias)
+        order = rng.permutation(len(batches))
+        gains.append(sum(_ascend(batches[number], weights, bias) for number in order))
+        if gains[-1] < _TOLERANCE * sum(gains):
+            break
     return LinearHead(weights, bias)
 
 
@@ -64,8 +69,8 @@ def _batches(
     return batches
 
 
-def _ascend(batch: _Batch, weights: np.ndarray, bias: np.ndarray) -> None:
-    """One step on the dual, in place."""
+def _ascend(batch: _Batch, weights: np.ndarray, bias: np.ndarray) -> float:
+    """Take one step in place, and say how much the dual objective gained."""
     own = weights.take(batch.columns, axis=0)
     slope = 1 - batch.signs * (batch.matrix @ own + bias) - batch.ridge * batch.duals
     proposed = np.maximum(slope / (1 + batch.ridge), -batch.duals)
@@ -73,7 +78,8 @@ def _ascend(batch: _Batch, weights: np.ndarray, bias: np.ndarray) -> None:
     change, bias_pull = batch.transposed @ pulls, pulls.sum(axis=0)
     curvature = _dot(change, change) + _dot(batch.ridge * proposed, proposed)
     curvature += _BIAS_FEATURE_SQUARED * _dot(bias_pull, bias_pull)
-    step = min(1.0, _dot(slope, proposed) / max(curvature, 1e-30))
+    rise = _dot(slope, proposed)
+    step = min(1.0, rise / max(curvature, 1e-30))
     batch.duals[:] += step * proposed
     bias += step * _BIAS_FEATURE_SQUARED * bias_pull
     change *= step
@@ -81,6 +87,7 @@ def _ascend(batch: _Batch, weights: np.ndarray, bias: np.ndarray) -> None:
     # Seen as single items, whole rows are put back several times as fast.
     row = np.dtype((np.void, weights.strides[0]))
     weights.view(row).put(batch.columns, own.view(row))
+    return step * rise - step**2 * curvature / 2
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> float:

@@ -2,15 +2,18 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from wenbench.comparison.ranking import Comparison
 from wenbench.core.errors import UserError
 from wenbench.core.translation import _
 from wenbench.core.wording import one_line
 from wenbench.reporting.tables.summary import Table
 from wenbench.results import SUSPECTS_FILE, Result, read_suspects
+
+if TYPE_CHECKING:
+    from wenbench.comparison.ranking import Comparison
 
 _SUSPECTS_SHOWN = 10
 
@@ -21,7 +24,7 @@ def confident_mistakes(result: Result, predictions: pd.DataFrame, count: int) ->
     return _table(result, surest.drop_duplicates(["group", "label"]).head(count))
 
 
-def first_suspects(comparison: Comparison) -> tuple[str, Table] | None:
+def first_suspects(comparison: "Comparison") -> tuple[str, Table] | None:
     """A note and a table, from the best-ranked model whose run has the file."""
     for row in comparison.ranked:
         run = row.entry.runs[0]
