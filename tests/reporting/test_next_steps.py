@@ -40,6 +40,10 @@ def test_both_documents_say_what_the_first_runs_files_hold(wenbench, small_corpu
     [record] = [each for each in records if each["threshold"] == 0.9]
     assert (record["answered"], record["accuracy"]) == (given, right / given)
 
+    suspects[2:].to_csv(run / "suspects.csv", index=False)  # two are checked
+    wenbench("report", "s").succeeded()
+    assert all(f"label of {len(suspects)} of the 240 rows" in each for each in reports("s"))
+
     (run / "suspects.csv").write_bytes("编号,已改\n1,是\n".encode("gbk"))
     wenbench("report", "s", "--lang", "zh").succeeded()
     for report in reports("s"):

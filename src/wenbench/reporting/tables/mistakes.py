@@ -31,13 +31,13 @@ def first_suspects(comparison: "Comparison") -> tuple[str, Table] | None:
         # One split leaves no such file, and people edit it as they check the rows.
         with suppress(UserError, KeyError, ValueError, TypeError):
             if run.folder and not run.outside:
-                suspects = read_suspects(run.folder)
+                suspects, answers = read_suspects(run.folder), run.predictions
                 note = _(
                     "{name} disputes the label of {n:,} of the {rows:,} rows, though often the "
                     "mistake is its own. {file} lists them, worst first.",
                     name=row.name,
-                    n=len(suspects),
-                    rows=len(run.predictions),
+                    n=int((answers["label"] != answers["predicted"]).sum()),
+                    rows=len(answers),
                     file=Path(run.name, SUSPECTS_FILE).as_posix(),
                 )
                 table = _table(run.result, suspects.head(_SUSPECTS_SHOWN))
