@@ -121,6 +121,29 @@ def test_a_table_gets_no_columns_that_training_would_take_for_features(wenbench,
     wenbench("predict", "model", *options, "--threshold", 0.9).refused("distances")
 
 
+def test_values_that_start_like_formulas_are_the_same_once_they_are_labelled(wenbench, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "血糖": rng.choice(["-", *map(str, range(-3, 12))], 200),
+            "体重": rng.normal(60, 9, 200).round(2),
+            "蛋白": rng.choice(["-", "+", "++", "-5~0"], 200),
+            "结果": rng.choice(["是", "否"], 200),
+        }
+    )
+    first = api.train(table[:100])
+    first.save(tmp_path / "model")
+    pool = table[100:].drop(columns="结果")
+    pool.to_csv("pool.csv", index=False)
+    options = ["--input", "pool.csv", "--output", "chosen.csv", "--select", 100]
+    wenbench("predict", "model", *options).succeeded()
+    assert "'-" in set(chosen()["血糖"]) and "'++" in set(chosen()["蛋白"])
+    same = pool.iloc[first.select(pool, 100)]
+    pd.testing.assert_frame_equal(first.schema.prepare(chosen()), first.schema.prepare(same))
+    pd.concat([table[:100], chosen().assign(结果="是")]).to_csv("more.csv", index=False)
+    assert api.train("more.csv").schema.features == first.schema.features
+
+
 def test_mistakes_are_refused_and_no_work_is_lost(select, classifier):
     select(POOL, 5).refused("nothing to select")
     select(POOL[["标题"]], 0).refused("--select")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,3 +59,8 @@ def unescaped(column: pd.Series) -> pd.Series:
     if not column.str.startswith("'").any():
         return column
     return column.mask(column.str.match("'" + _FORMULA), column.str[1:])
+
+
+def without_escape(cell: str) -> str:
+    """A value that came back from our CSV file into the user's own, however many times."""
+    return cell.lstrip("'") if cell.startswith("'") and re.match(_FORMULA, cell) else cell

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 from unicodedata import normalize
 
+from wenbench.core.csv_files import without_escape
 from wenbench.core.errors import UserError
 
 # Controls other than white space, zero-width marks, halves of surrogate pairs, damaged bytes.
@@ -37,7 +38,7 @@ def clean_texts(texts: Iterable[str], patterns: Sequence[re.Pattern[str]] = ()) 
 
 def clean_label(label: object) -> str:
     """A spreadsheet's 1.0 is the label 1; 001 and NA stay as they are."""
-    [text] = clean_texts([str(label)])
+    [text] = clean_texts([without_escape(str(label))])
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from wenbench.core.csv_files import without_escape
 from wenbench.core.errors import UserError
 from wenbench.core.wording import shown
 from wenbench.data.cells.cleaning import fold_widths
@@ -22,7 +23,7 @@ _SPELLINGS = {
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in _MISSING
+    return without_escape(cell).strip().lower() in _MISSING
 
 
 def is_number(cell: str) -> bool:
