@@ -149,3 +149,10 @@ def test_articles_lose_their_words_only_in_a_huge_corpus(monkeypatch):
     monkeypatch.setattr("wenbench.features.counting.counts._CHARACTERS_OF_A_HUGE_CORPUS", 2000)
     assert not has_words(articles)
     assert has_words(titles)
+
+
+def test_a_huge_corpus_gets_the_counts_that_it_would_get_anyway(monkeypatch):
+    texts = ["北京大学开学了", "", "大学生开学"] * 50
+    usual = TextVectorizer(chars=3).fit_transform(texts).toarray()
+    monkeypatch.setattr("wenbench.features.counting.counts._CHARACTERS_OF_A_HUGE_CORPUS", 10)
+    np.testing.assert_array_equal(TextVectorizer(chars=3).fit_transform(texts).toarray(), usual)

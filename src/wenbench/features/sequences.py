@@ -61,7 +61,7 @@ class Sequences:
 
     def fit_transform(self, texts: Sequence[str]) -> Ragged:
         blocks = list(self._blocks(texts, cache=True))
-        self.index.fit(blocks)
+        self.index.fit(lambda: blocks)
         return self._number(blocks)
 
     def transform(self, texts: Sequence[str]) -> Ragged:

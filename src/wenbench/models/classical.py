@@ -27,6 +27,8 @@ from wenbench.models.kinds import pack, unpack
 from wenbench.models.search import Search, Settings, Trial, combinations, evaluate, held_out_scores
 
 _FOLDS_WITHOUT_VALIDATION = 3
+# More validation rows than this cost time and memory, and hardly change the choice.
+_ROWS_TO_CHOOSE_BY = 20_000
 
 
 class ClassicalModel(Model):
@@ -216,6 +218,9 @@ class ClassicalModel(Model):
             folds = self.search.folds or _FOLDS_WITHOUT_VALIDATION
             trials = _trials(encoded, train, train.folds(folds, context.seed))
         else:
+            if (count := len(valid.targets)) > _ROWS_TO_CHOOSE_BY:
+                drawn = np.random.default_rng(0).choice(count, _ROWS_TO_CHOOSE_BY, replace=False)
+                valid = valid.take(drawn)
             with context.timing("features"):
                 held_out = self.encoder.transform_held_out(valid.inputs)
             trials = iter([Trial(encoded, train.targets, held_out, valid.targets, train.groups)])

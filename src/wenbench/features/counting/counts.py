@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from wenbench.features.counting.keys import Packing, tally
 from wenbench.features.counting.ngrams import NgramIndex
 from wenbench.features.text.tokens import Tokens
 from wenbench.features.text.word_lists import WordList, read_word_list
-from wenbench.features.tokenizer import Tokenizer, Unit
+from wenbench.features.tokenizer import BLOCK_CHARACTERS, Tokenizer, Unit
 
 LONGEST_NGRAM = 20
 # From here on, terms that occur once cost time and memory and add no accuracy.
@@ -68,11 +69,18 @@ class TermCounter(Counting):
             counts = self.transform_held_out(inputs)
         else:
             self._tokenizer = tokenizer.with_words(())
-            self._indexes, blocks = {}, []
-            for unit, index in self._planned_indexes(inputs).items():
-                blocks.append(deque(self._tokenizer.blocks(inputs, unit, self.cache)))
-                self._indexes[unit] = index.fit(blocks[-1])
-            counts = self._count(map(_drained, blocks), len(blocks[0]))
+            characters = sum(map(len, inputs))
+            self._indexes, units = {}, []
+            for unit, index in self._planned_indexes(inputs, characters).items():
+                cut = partial(self._tokenizer.blocks, inputs, unit, self.cache)
+                if unit == "char" and characters > _CHARACTERS_OF_A_HUGE_CORPUS:
+                    self._indexes[unit] = index.fit(cut)
+                    units.append(cut())  # cutting again costs little, and spares 2 bytes each
+                else:
+                    blocks = deque(cut())
+                    self._indexes[unit] = index.fit(blocks.__iter__)
+                    units.append(_drained(blocks))
+            counts = self._count(units, 1 + (characters + len(inputs)) // BLOCK_CHARACTERS)
         if not counts.nnz:
             raise UserError(
                 "The training texts have no terms left to count. "
@@ -111,8 +119,7 @@ class TermCounter(Counting):
         counter._indexes = {unit: NgramIndex.from_state(s) for unit, s in state["indexes"].items()}
         return counter
 
-    def _planned_indexes(self, texts: Sequence[str]) -> dict[Unit, NgramIndex]:
-        characters = sum(map(len, texts))
+    def _planned_indexes(self, texts: Sequence[str], characters: int) -> dict[Unit, NgramIndex]:
         if is_chinese(texts):
             # In long documents, segmenting takes half the time and character pairs say as much.
             huge = characters > _CHARACTERS_OF_A_HUGE_CORPUS

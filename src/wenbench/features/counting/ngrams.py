@@ -5,7 +5,7 @@ That is exact for any n, and an n-gram can be frequent only if those two parts a
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Self
@@ -29,10 +29,10 @@ class NgramIndex:
     _numbers: dict[str, int] = field(default_factory=dict, init=False, repr=False)
     _tables: list[KeyTable] = field(default_factory=list, init=False, repr=False)
 
-    def fit(self, blocks: Iterable[Tokens]) -> Self:
-        """Learn the n-grams of `blocks`, which are gone through once for each order."""
+    def fit(self, blocks: Callable[[], Iterable[Tokens]]) -> Self:
+        """Learn the n-grams of what `blocks` gives. It is called once for each order."""
         totals: Counter[str] = Counter()
-        for block in blocks:
+        for block in blocks():
             counts = np.bincount(block.ids, minlength=len(block.types))
             totals.update(dict(zip(block.types, counts.tolist(), strict=True)))
         types = sorted(token for token, count in totals.items() if count >= self.min_count)
@@ -41,7 +41,7 @@ class NgramIndex:
         self._tables = []
         for _ in range(1, self.longest):
             packing = self._next_packing()
-            keys, counts = add_up(map_threads(self._tally_next_order, blocks), packing)
+            keys, counts = add_up(map_threads(self._tally_next_order, blocks()), packing)
             self._tables.append(KeyTable(keys[self._frequent(counts)], packing))
         return self
 
