@@ -32,7 +32,6 @@ BENCHMARKS = {
     "textbook": partial(peers.textbook, "cnn"),
     "textbook_bilstm": partial(peers.textbook, "bilstm"),
     "networks": partial(networks.cost, "data=thucnews_titles"),
-    "networks_fudan": partial(networks.cost, "data=fudan", "model.epochs=1"),
     "tuning": networks.tuning,
     "folds": peers.folds,
     "cross_validation": cross_validation.cost,

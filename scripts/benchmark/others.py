@@ -16,16 +16,12 @@ from .harness import Row, corpus, median_seconds, scratch, train
 # Each run, and whether it is also timed on all the titles and on Fudan.
 RUNS = {
     "model=svm model.multiclass=ovo": (True, True),
-    "model=svm tokenizer.segmenter=jieba": (True, False),
-    "model=svm features=tif_ng": (True, True),
     "model=svm features=word2vec": (True, False),
     "model=svm_rbf": (False, True),
-    "model=one_class_svm": (True, True),
     "model=knn": (True, True),
     "model=logreg": (True, True),
     "model=decision_tree": (True, True),
     "model=random_forest": (True, True),
-    "model=cnn_words": (True, True),
 }
 _QUICK_GZIP = {"method": "gzip", "compresslevel": 1}
 

@@ -7,8 +7,6 @@ from functools import partial
 from unittest.mock import patch
 
 import wenbench
-from wenbench.config.compose import compose
-from wenbench.data.load import load_dataset
 
 from .harness import TRAIN, Row, corpus, median_seconds, python, scratch, train
 
@@ -69,5 +67,3 @@ def commands() -> Iterator[Row]:
     ):
         seconds = statistics.median(python(*arguments, status=status).seconds for _ in range(3))
         yield {"command": " ".join(getattr(a, "name", a) for a in arguments), "seconds": seconds}
-    read = partial(load_dataset, compose(["data=fudan"]).data)
-    yield {"command": "reading and cleaning data=fudan", "seconds": median_seconds(read)}
