@@ -22,13 +22,16 @@ def test_the_walkthrough_leads_from_a_gbk_file_to_tables_in_word(wenbench, monke
     sample, model = (text for kind, text in BLOCKS if kind == "python")
     exec(sample, {})
     Path("my_thesis.py").write_text(model, "utf-8")
-    inspect, single, *sweeps, report = (shlex.split(text)[1:] for kind, text in BLOCKS if not kind)
+    commands = (shlex.split(text)[1:] for kind, text in BLOCKS if not kind)
+    inspect, single, *sweeps, report, predict = commands
 
     inspected = wenbench(*inspect).succeeded().out
     assert all(words in inspected for words in ("gb18030", "text = 标题", "label = 类别"))
     assert "精确率" in wenbench(*single).succeeded().out
     for sweep in sweeps:
         assert "最优模型为" in wenbench(*sweep, *QUICK).succeeded().out
+    wenbench(*predict).succeeded()
+    assert len(Path("结果.csv").read_text("utf-8-sig").splitlines()) == 601
     if not chinese_font():
         pytest.skip("the figures need a Chinese font")
     wenbench(*report).succeeded()
