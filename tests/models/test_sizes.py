@@ -1,14 +1,19 @@
 """Very many classes, and very many columns."""
 
+from importlib.resources import files
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from wenbench import TextVectorizer
 from wenbench.models.estimators import base, linear_svm
 from wenbench.models.estimators.forest import Forest
 from wenbench.models.estimators.linear_svm import LinearSVM
+from wenbench.models.estimators.logistic import Logistic
 from wenbench.models.estimators.naive_bayes import NaiveBayes, WeightedNaiveBayes
 from wenbench.models.heads.linear import SparseLinearHead
 from wenbench.models.kinds import pack, unpack
@@ -82,3 +87,12 @@ def test_a_forest_tries_fewer_terms_at_a_split_for_short_texts(terms, stated, us
     theirs = RandomForestClassifier(max_features=used, **shared).fit(X, y)
     nodes = [tree.nodes["feature"].tolist() for tree in ours.trees]
     assert nodes == [tree.tree_.feature.tolist() for tree in theirs.estimators_]
+
+
+def test_from_a_thousand_texts_logreg_answers_as_the_exact_solver_does():
+    lines = (files("wenbench.data") / "samples" / "headlines.tsv").read_text("utf-8").splitlines()
+    labels, texts = zip(*(line.split("\t") for line in lines), strict=True)
+    X, y = TextVectorizer(min_count=3).fit_transform(texts), np.array(labels)
+    ours = Logistic().fit(X[::2], y[::2]).head().scores(X[1::2]).argmax(axis=1)
+    exact = LogisticRegression(C=10, max_iter=1000).fit(X[::2], y[::2])
+    assert np.mean(exact.classes_[ours] == exact.predict(X[1::2])) > 0.98

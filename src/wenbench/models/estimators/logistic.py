@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
@@ -13,6 +15,8 @@ from wenbench.models.heads.linear import LinearHead
 
 # Each measures its own thing: the gradient, and the weights' relative change over an epoch.
 _TOLERANCES = {"lbfgs": 1e-4, "saga": 5e-3}
+# From here on, SAGA is as accurate as L-BFGS and many times as quick.
+_MANY_ROWS = 1000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -37,8 +41,10 @@ class Logistic(Estimator):
         if solver == "auto":
             # Class weights, like long rows, make SAGA's steps unsteady.
             steady = is_normalised(X) and self.class_weight is None
-            solver = "saga" if steady and is_large(X, y) else "lbfgs"
+            solver = "saga" if steady and (len(y) >= _MANY_ROWS or is_large(X, y)) else "lbfgs"
         settings = self.get_params() | {"solver": solver, "tol": _TOLERANCES[solver]}
-        fitted = LogisticRegression(**settings).fit(X, y)
+        # On terms, BLAS has only short sums to do, and NumPy's and SciPy's threads fight for cores.
+        with threadpool_limits(1 if sparse.issparse(X) else None, "blas"):
+            fitted = LogisticRegression(**settings).fit(X, y)
         self.classes_, self.head_ = fitted.classes_, LinearHead.of(fitted)
         return self
