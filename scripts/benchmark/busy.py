@@ -12,7 +12,7 @@ from .harness import Row, python, train
 
 SAMPLE = resources.files("wenbench.data") / "samples" / "headlines.tsv"
 # One for OpenMP's threads and one for BLAS's.
-MODELS = {"cnn": ["model.epochs=6", "model.patience=6"], "logreg": []}
+MODELS = {"cnn": ["model.epochs=6", "model.patience=6"], "logreg": ["model.solver=lbfgs"]}
 
 # PyTorch and NumPy come first, as in a user's own program. Unguarded, the work is not watched.
 API = """

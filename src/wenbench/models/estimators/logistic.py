@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
 
 from wenbench.core.errors import need_choice, need_positive, need_whole
 from wenbench.features.stage import Matrix
@@ -43,8 +41,6 @@ class Logistic(Estimator):
             steady = is_normalised(X) and self.class_weight is None
             solver = "saga" if steady and (len(y) >= _MANY_ROWS or is_large(X, y)) else "lbfgs"
         settings = self.get_params() | {"solver": solver, "tol": _TOLERANCES[solver]}
-        # On terms, BLAS has only short sums to do, and NumPy's and SciPy's threads fight for cores.
-        with threadpool_limits(1 if sparse.issparse(X) else None, "blas"):
-            fitted = LogisticRegression(**settings).fit(X, y)
+        fitted = LogisticRegression(**settings).fit(X, y)
         self.classes_, self.head_ = fitted.classes_, LinearHead.of(fitted)
         return self
