@@ -11,6 +11,7 @@ SAMPLES = resources.files("wenbench.data") / "samples"
 def by_command(wenbench, *arguments):
     wenbench("predict", *arguments, "--top", 1, "--output", "out.csv").succeeded()
     table = pd.read_csv("out.csv", skip_blank_lines=False)
+    table = table.drop(columns="suggested", errors="ignore")  # only a file has it
     ours = table.loc[:, "predicted":].rename(
         columns={"predicted": "label", "predicted_score": "score"}
     )

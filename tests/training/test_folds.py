@@ -83,10 +83,12 @@ def test_shared_tokens_are_each_texts_own(texts, picks, unit):
 def test_each_text_is_segmented_once(train, tmp_path, monkeypatch):
     monkeypatch.setenv("WENBENCH_CACHE", str(tmp_path / "cache"))
     engine, seen = api.Tokenizer().engine(), []
-    counting = engine._replace(cut=lambda text: seen.append(text) or engine.cut(text))
+    counting = engine._replace(
+        cut=lambda text: seen.extend(text.strip("\t").split("\t")) or engine.cut(text)
+    )
     monkeypatch.setattr(tokenizer, "load_segmenter", lambda *_: counting)
     train("model=svm")
-    assert len(seen) == 240
+    assert len(seen) == len(set(seen)) == 240
 
 
 def test_the_saved_model_has_all_the_rows_and_the_folds_choices(train, fits):
