@@ -73,12 +73,12 @@ def run(args: argparse.Namespace) -> None:
         for batch in batches:
             scores = classifier.scores(batch.inputs)
             answers = pd.DataFrame(classifier.answers(scores, args.top))
-            table = _as_shown(answers, classifier.calibrated)
+            given = answers
             if args.threshold is not None:
-                given = classifier.answers(scores, args.top, args.threshold)
-                table = _as_shown(pd.DataFrame(given), classifier.calibrated)
+                given = pd.DataFrame(classifier.answers(scores, args.top, args.threshold))
                 if append:
-                    table["suggested"] = answers["predicted"]
+                    given["suggested"] = answers["predicted"]
+            table = _as_shown(given, classifier.calibrated)
             if args.explain:
                 table["explanation"] = [
                     "; ".join(f"{term} {amount:+.3g}" for term, amount in reasons)
